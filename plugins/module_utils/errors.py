@@ -1,0 +1,17 @@
+"""The errors that users see. Each message names the cause and the next step."""
+
+from __future__ import annotations
+
+
+class FleetError(Exception):
+    """A failure that is shown as its message alone, with no traceback."""
+
+
+class UnreadableError(FleetError):
+    """A program succeeded but its output made no sense. That is never taken for "absent"."""
+
+    def __init__(self, what: str, output: str) -> None:
+        super().__init__(
+            f"Could not understand the output of `{what}`: {output.strip()[:200]!r}. "
+            "Nothing was changed on the strength of it. Run the command by hand to see why, then run again."
+        )

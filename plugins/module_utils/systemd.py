@@ -1,0 +1,86 @@
+"""The runner for `systemctl`, and a system unit as a resource."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import FleetError
+from .process import Outcome, run
+from .records import write_atomically
+from .resource import Change, Resource, difference
+
+UNIT_DIR = "/etc/systemd/system"
+HEADER = "# Managed by nemoclaw.fleet. Edits are put back.\n"
+
+
+def systemctl(*args: str, timeout: float = 180) -> Outcome:
+    return run(["systemctl", *args], timeout=timeout)
+
+
+def quote(*words: object) -> str:
+    """A command line for a unit file, in which every word stays literal text."""
+    if any(not str(word).isprintable() for word in words):
+        raise FleetError(f"{words!r} holds a control character, which a systemd unit cannot carry. Remove it.")
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
+    return " ".join(f'"{str(word).translate(escapes)}"' for word in words)
+
+
+@dataclass(frozen=True)
+class UnitState:
+    text: str | None
+    enabled: bool
+    active: bool
+    stale: bool = False  # The file has changed since systemd read it.
+
+
+@dataclass
+class Unit(Resource[UnitState]):
+    """A unit file that is enabled and running; with `text` None, one that is gone."""
+
+    resource: str
+    name: str
+    text: str | None
+    unit_dir: str = UNIT_DIR
+    running: bool = True
+
+    @property
+    def path(self) -> Path:
+        return Path(self.unit_dir, self.name)
+
+    def read(self) -> UnitState:
+        if not self.path.exists():
+            return UnitState(None, False, False)
+        shown = systemctl("show", self.name, "--property=ActiveState,UnitFileState,NeedDaemonReload").check()
+        state = dict(line.partition("=")[::2] for line in shown.text.splitlines())
+        if not {"ActiveState", "UnitFileState", "NeedDaemonReload"} <= state.keys():
+            raise shown.unreadable()
+        return UnitState(
+            self.path.read_text().removeprefix(HEADER),
+            enabled=state["UnitFileState"] == "enabled",
+            active=state["ActiveState"] == "active",
+            stale=state["NeedDaemonReload"] == "yes",
+        )
+
+    def compare(self, live: UnitState) -> Change | None:
+        wanted = UnitState(self.text, self.running, self.running)
+        return difference(self.resource, _describe(live), _describe(wanted))
+
+    def apply(self, live: UnitState, change: Change) -> None:
+        advice = f"See `journalctl -u {self.name}`, then run again."
+        # Stopping comes first, so that a run which dies midway never leaves the old process under the new file.
+        if live.text is not None:
+            systemctl("disable", "--now", self.name).check(advice)
+        if self.text is None:
+            self.path.unlink()
+        else:
+            write_atomically(self.path, (HEADER + self.text).encode(), mode=0o644)
+        systemctl("daemon-reload").check(advice)
+        if self.text is not None and self.running:
+            systemctl("enable", "--now", self.name).check(advice)
+
+
+def _describe(state: UnitState) -> dict[str, object] | None:
+    if state.text is None:
+        return None
+    return {"unit": state.text.splitlines(), "enabled": state.enabled, "active": state.active, "stale": state.stale}
