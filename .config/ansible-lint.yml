@@ -1,0 +1,8 @@
+---
+profile: production
+offline: true
+exclude_paths:
+  - .cache/
+  - .github/
+  - .venv*/
+  - collections/
