@@ -32,8 +32,9 @@ def agent_config(
     if api == "openai-completions":
         # Many compatible servers refuse OpenAI's `store`.
         model["compat"] = {"supportsStore": False}
-    # The route adds the real key on the way out.
-    provider = {"api": api, "baseUrl": BASE_URLS[api], "apiKey": "unused", "models": [model]}
+    # No apiKey: the route adds the real one, and OpenClaw needs none for a .local address. Given a stand-in, it would
+    # stop calling the model for minutes after a 401 or 402, even once the real key had been put right.
+    provider = {"api": api, "baseUrl": BASE_URLS[api], "models": [model]}
     tools: dict[str, Any] = {"web": {"fetch": {"useTrustedEnvProxy": True}}}
     if not tool_search:
         tools["toolSearch"] = False

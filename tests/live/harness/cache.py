@@ -25,10 +25,10 @@ IMAGE_SUITE = "bookworm"
 NODE = "nodejs=24.16"
 
 BARE = "systemd systemd-sysv dbus libpam-systemd openssh-server sudo python3 ca-certificates iproute2 procps libz3-4"
-DOCKER = f"{BARE} docker.io docker-cli tmux curl"
+DOCKER = f"{BARE} docker.io docker-cli nftables acl tmux curl"
 MIRRORED = {
     HOST_SUITE: f"{DOCKER} podman uidmap passt slirp4netns fuse-overlayfs dbus-user-session catatonit aardvark-dns "
-    "netavark crun nftables iptables python3-apt acl git docker-buildx apparmor",
+    "netavark crun iptables python3-apt git docker-buildx apparmor",
     IMAGE_SUITE: "ca-certificates curl git iproute2 nftables procps python3 python3-pip python3-venv tar util-linux jq",
 }
 

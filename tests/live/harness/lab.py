@@ -134,6 +134,7 @@ class Lab:
     def _product_variables(self):
         return {
             "openshell_user": OWNER,
+            "openshell_driver_settings": {"sandbox_pids_limit": 0},  # the hosts have no cgroup controllers
             "nemoclaw_profile": "compatible",
             "nemoclaw_endpoint": self.endpoint.base_url,
             "nemoclaw_model": MODEL,
