@@ -35,7 +35,10 @@ class OpenShell:
     ) -> Outcome:
         """Run a command. Secrets go in its environment; the caller judges the exit code."""
         return run(
-            self.argv(*args), env={**clean_environment(), **(secrets or {})}, stdin=stdin, timeout=timeout or self.timeout
+            self.argv(*args),
+            env={**clean_environment(), **(secrets or {})},
+            stdin=stdin,
+            timeout=timeout or self.timeout,
         )
 
     def must(self, *args: str, secrets: Mapping[str, str] | None = None, timeout: float | None = None) -> Outcome:

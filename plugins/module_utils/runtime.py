@@ -9,7 +9,9 @@ from typing import Any
 
 from .process import DEFAULT_TIMEOUT, Outcome, run
 
-_ABSENT = re.compile(r"no such (container|image|volume|network|object)|not known|network \S+ not found|network not found", re.I)
+_ABSENT = re.compile(
+    r"no such (container|image|volume|network|object)|not known|network \S+ not found|network not found", re.I
+)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,11 @@ class Terms:
     def forbids(self, host: str) -> bool:
         return any(may_overlap(pattern, host) for pattern in self.never_allow)
 
+    def forbidden_hosts(self, policy: dict[str, Any]) -> list[str]:
+        """The never-allowed hosts that a policy lets through. An endpoint with no host takes any name."""
+        hosts = {one.get("host", "**") for entry in entries(policy).values() for one in entry.get("endpoints", [])}
+        return sorted(filter(self.forbids, hosts))
+
     def keeps(self, approval: Approval, declared: dict[str, Any]) -> bool:
         rule = approval.rule
         return (

@@ -66,7 +66,11 @@ class Forward(Resource[UnitState]):
             "forward", "service", self.sandbox, "--target-port", str(self.target_port), "--local", self.local
         )
         text = UNIT.format(
-            target_port=self.target_port, sandbox=self.sandbox, after=self.after, user=self.user, command=quote(*command)
+            target_port=self.target_port,
+            sandbox=self.sandbox,
+            after=self.after,
+            user=self.user,
+            command=quote(*command),
         )
         name = f"openshell-forward.{'.'.join(map(unit_word, parts))}.service"
         return Unit("forward", name, None if self.state == "absent" else text, self.unit_dir, self.state == "present")

@@ -30,7 +30,9 @@ def lifetime_seconds(lifetime: str) -> float:
     if lifetime in (UNTIL_STOP, FOR_LIFE):
         return math.inf
     if not (lifetime[:-1].isdecimal() and lifetime[-1] in _UNITS):
-        raise FleetError(f"{lifetime!r} is not a lifetime for approvals. Use stop, sandbox, or a duration like 30m, 8h or 7d.")
+        raise FleetError(
+            f"{lifetime!r} is not a lifetime for approvals. Use stop, sandbox, or a duration like 30m, 8h or 7d."
+        )
     return int(lifetime[:-1]) * _UNITS[lifetime[-1]]
 
 

@@ -40,7 +40,14 @@ def read_rules(cli: OpenShell, sandbox: str, status: str) -> list[Rule]:
         hits = re.match(r"\d+", fields.get("Hits", ""))
         identity = block.partition("\n")[0]
         rules.append(
-            Rule(identity, status, fields["Rule"], fields.get("Binary", ""), fields["Endpoints"], int(hits[0]) if hits else 1)
+            Rule(
+                identity,
+                status,
+                fields["Rule"],
+                fields.get("Binary", ""),
+                fields["Endpoints"],
+                int(hits[0]) if hits else 1,
+            )
         )
     return rules
 

@@ -120,7 +120,15 @@ class Sandbox(Resource[LiveSandbox]):
         """`image` is another name, such as the id, for the image in the settings."""
         settings = self.settings
         labels = {LABEL + name: _mark(value) for name, value in settings.items() if value}
-        options = ["--name", self.name, "--from", image or settings["image"], "--no-auto-providers", "--detach", "--no-tty"]
+        options = [
+            "--name",
+            self.name,
+            "--from",
+            image or settings["image"],
+            "--no-auto-providers",
+            "--detach",
+            "--no-tty",
+        ]
         options += [f"--label={name}={value}" for name, value in {**(settings.get("labels") or {}), **labels}.items()]
         options += [f"--env={name}={value}" for name, value in (settings.get("env") or {}).items()]
         options += [f"--provider={name}" for name in settings.get("providers") or ()]

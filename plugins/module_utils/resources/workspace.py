@@ -20,7 +20,9 @@ class Workspace(Resource[LiveWorkspace]):
     def read(self) -> LiveWorkspace:
         found = next((one for one in self.cli.list("workspace", "status") if one["name"] == self.cli.workspace), None)
         if found and not self.present:
-            found["holds"] = [f"{kind} {one['name']}" for kind in ("sandbox", "provider") for one in self.cli.list(kind)]
+            found["holds"] = [
+                f"{kind} {one['name']}" for kind in ("sandbox", "provider") for one in self.cli.list(kind)
+            ]
         return found
 
     def compare(self, live: LiveWorkspace) -> Change | None:

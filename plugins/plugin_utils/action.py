@@ -1,0 +1,28 @@
+"""What the collection's action plugins share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.errors import FleetError
+
+
+class FleetAction(ActionBase):
+    """Prepares a module's arguments on the controller. Its errors are shown as plain messages."""
+
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            return self.act(dict(self._task.args), task_vars or {})
+        except FleetError as error:
+            return {"failed": True, "msg": str(error)}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def call(self, module: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        return dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=task_vars))
