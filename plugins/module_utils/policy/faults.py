@@ -1,0 +1,60 @@
+"""What a check found, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple, Union
+
+from ..errors import FleetError
+
+Location = tuple[Union[str, int], ...]
+MOST_SHOWN = 200
+
+
+class Severity(Enum):
+    ERROR = "error"
+    # An error, except in the baseline of a blueprint in NemoClaw's own format, whose releases have these.
+    INHERITED = "inherited"
+    WARNING = "warning"
+
+
+class Fault(NamedTuple):
+    """`message` names the cause and the remedy. `other` is the second party to a clash."""
+
+    at: Location
+    message: str
+    severity: Severity = Severity.ERROR
+    other: Location = ()
+
+    def within(self, at: Location) -> bool:
+        return self.at[: len(at)] == at
+
+
+def printable(text: str) -> str:
+    """`text` with everything that a terminal would act on, or hide, spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 100 else f"{text[:97]}..."
+
+
+def describe(at: Location) -> str:
+    """A location in words, such as `rule pypi, endpoints[0].port`."""
+    rule = ""
+    if len(at) > 1 and at[0] == "network_policies":
+        rule, at = f"rule {at[1]}", at[2:]
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in at)[1:]
+    return printable(", ".join(part for part in (rule, field) if part)[:300]) or "top level"
+
+
+def refuse(what: str, problems: Iterable[str]) -> None:
+    """Raise one error that lists every problem, if there is any."""
+    lines = list(dict.fromkeys(problems))
+    if len(lines) > MOST_SHOWN:
+        lines[MOST_SHOWN:] = [f"... and {len(lines) - MOST_SHOWN} more."]
+    if lines:
+        raise FleetError("\n".join([f"{what} cannot be used. Mend the following, then run again.", *lines]))

@@ -1,0 +1,1 @@
+__nemoclaw_bundled_digest: sha256:72dfddeb354c892199fa2b74576a389b7c0eac04e7cb376898c2777e8f5c1306
