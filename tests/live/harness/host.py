@@ -50,7 +50,7 @@ class Host:
         argv = ["bash", "-c", command] if isinstance(command, str) else command
         become = ["setpriv", f"--reuid={user}", f"--regid={user}", "--init-groups", "--reset-env"]
         environment = ["env", "LANG=C.UTF-8", "NO_GRAPHICS=1", "sh", "-c", 'cd && exec "$@"', "sh"]
-        enter = ["nsenter", f"--target={self._init}", "--all"]
+        enter = [*joining(self._cgroup / "init.scope"), "nsenter", f"--target={self._init}", "--all"]
         return sh(*enter, *become, *environment, *argv, check=check, timeout=timeout, stdin=stdin)
 
     def ssh_command(self, user=ADMIN):
@@ -105,13 +105,12 @@ class Host:
         shutil.rmtree(self.folder / "work/work", ignore_errors=True)  # a volatile overlay refuses a second mount
         self._cgroup.mkdir(parents=True)
         namespaces = ["unshare", "--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup", "--fork", "--kill-child"]
-        # The first shell joins the cgroup. The second waits for a line, which comes when the network is there.
-        join = ["sh", "-c", 'echo $$ >"$0" && exec "$@"', self._cgroup / "cgroup.procs"]
+        # This shell waits for a line, which comes when the network is there.
         pause = ["sh", "-c", 'echo && read -r _ && exec "$@" </dev/null >&2', "sh"]
         script = ["sh", Path(__file__).with_name("boot.sh"), self._root, self.folder, self.name]
         with open(self.folder / "console.log", "a") as console:
             self._process = subprocess.Popen(
-                [*join, *namespaces, *pause, *script],
+                [*joining(self._cgroup), *namespaces, *pause, *script],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=console,
@@ -167,6 +166,11 @@ class Host:
         if Path(f"/proc/{self._init}/comm").read_text() != "systemd\n":
             return False
         return self.run("systemctl is-system-running --wait", check=False).stdout.strip() in ("running", "degraded")
+
+
+def joining(cgroup):
+    """The start of a command line that runs the rest of it in `cgroup`."""
+    return ["sh", "-c", 'echo $$ >"$0" && exec "$@"', cgroup / "cgroup.procs"]
 
 
 def remove_cgroup(cgroup):

@@ -17,7 +17,11 @@ class CallbackModule(CallbackBase):
             print(json.dumps(entry, default=str), file=file)
 
     def task(self, result, status):
-        names = {"host": result.host.name, "name": result.task.name, "action": result.task.resolved_action}
+        names = {
+            "host": result.host.name,
+            "name": result.task.name or result.task.action,
+            "action": result.task.resolved_action,
+        }
         self.write({"task": {**names, "status": status, "result": dict(result.result)}})
 
     def v2_runner_on_ok(self, result):
