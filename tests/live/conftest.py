@@ -1,6 +1,6 @@
 import pytest
 
-from tests.live.harness import Lab
+from tests.live.harness import Agent, Lab
 
 
 @pytest.fixture(scope="module")
@@ -14,6 +14,13 @@ def lab():
 def host(lab):
     """A host with Docker and the sandbox image, and no OpenShell yet. A file's tests share it."""
     return lab.add_host()
+
+
+@pytest.fixture(scope="module")
+def agent(lab, host):
+    """The agent on `host`, onboarded with the lab's variables."""
+    lab.onboard().succeeded()
+    return Agent(host)
 
 
 @pytest.fixture

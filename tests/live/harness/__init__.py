@@ -1,5 +1,6 @@
 """Disposable hosts with real systemd, sshd, Docker, OpenShell and OpenClaw. See docs/live-tests.md."""
 
+from .agent import Agent
 from .endpoint import REPLY
 from .host import ADMIN, OWNER
 from .images import BASE_IMAGE, SANDBOX_IMAGE, import_base
@@ -14,6 +15,7 @@ __all__ = [
     "OWNER",
     "REPLY",
     "SANDBOX_IMAGE",
+    "Agent",
     "Lab",
     "LabError",
     "import_base",

@@ -1,5 +1,6 @@
 """A lab: a bridge with no route out, the hosts and servers on it, and an inventory of them."""
 
+import contextlib
 import fcntl
 import itertools
 import os
@@ -10,6 +11,7 @@ import yaml
 from . import cache, images
 from .endpoint import ModelEndpoint
 from .host import ADMIN, OWNER, Host, remove_cgroup
+from .names import NameServer
 from .playbook import PYTHON, run_playbook
 from .release import release_variables
 from .servers import PackageMirror, Server, file_from
@@ -47,6 +49,7 @@ class Lab:
         Path(f"/proc/sys/net/ipv4/conf/{self.bridge}/forwarding").write_text("0")
         sh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.key)
         self.ssh_config.write_text(SSH_CONFIG.format(key=self.key))
+        self._keep(NameServer(self.address))
         self.packages = self._keep(PackageMirror(self.address))
         self.endpoint = self.model_endpoint()
         self.variables = {**self._connection_variables(), **release, **self._product_variables()}
@@ -90,6 +93,18 @@ class Lab:
         """Run a playbook: a path from the project's root, an absolute one, or a collection's name for one."""
         self.write_inventory()
         return run_playbook(self, name, args, extra_vars or {}, env or {}, timeout)
+
+    def onboard(self, *args, env=None, **variables):
+        return self.playbook("onboard.yml", *args, extra_vars=variables, env=env)
+
+    @contextlib.contextmanager
+    def without(self, variable):
+        """Leave a variable out of the inventory."""
+        value = self.variables.pop(variable)
+        try:
+            yield
+        finally:
+            self.variables[variable] = value
 
     def tasks(self, tasks, *args, user=OWNER, **options):
         """Run a list of tasks on every host as `user`."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 from ansible.plugins.callback import CallbackBase
 
@@ -26,6 +27,10 @@ class CallbackModule(CallbackBase):
 
     def v2_runner_on_ok(self, result):
         self.task(result, "changed" if result.is_changed() else "ok")
+        # To interrupt a run: the tasks whose changes are let through, one a line. Any other change ends Ansible.
+        spared = os.environ.get("LAB_DIE_AFTER_A_CHANGE_BUT")
+        if spared is not None and result.is_changed() and result.task.name not in spared.splitlines():
+            os.kill(os.getpid(), signal.SIGKILL)
 
     def v2_runner_on_failed(self, result, ignore_errors=False):
         self.task(result, "ignored" if ignore_errors else "failed")
