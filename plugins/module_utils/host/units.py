@@ -1,0 +1,129 @@
+"""The text of the gateway's unit, of Podman's, and of gateway.toml."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from ..systemd import quote
+from .layout import Host
+from .system import find_program
+
+# Podman looks the tag up each time a sandbox starts, so an upgrade reaches the sandboxes that exist.
+SUPERVISOR_IMAGE = "localhost/nemoclaw-supervisor:installed"
+# A line for each request would flood the journal, as sandboxes poll every second.
+_LOG_LEVEL = "info,openshell_server::multiplex=warn"
+_KEEP_RUNNING = ["Restart=always", "RestartSec=2"]
+
+
+def gateway_config(host: Host) -> str:
+    layout, spec = host.layout, host.spec
+    driver: dict[str, Any] = {"network_name": layout["network"]}
+    if host.runtime == "docker":
+        driver.update(sandbox_namespace=layout["namespace"], supervisor_bin=str(host.bin_dir / "openshell-sandbox"))
+    else:
+        driver.update(supervisor_image=SUPERVISOR_IMAGE, host_gateway_ip=layout["host_address"])
+        if spec["proxy"] and spec["proxy_sandboxes"]:
+            driver.update(https_proxy=spec["proxy"], no_proxy=",".join(spec["no_proxy"]))
+            if spec["proxy_login"]:
+                driver.update(proxy_auth_file=str(host.folder / "proxy-login"), proxy_auth_allow_insecure=True)
+    tables: dict[str, dict[str, Any]] = {
+        "openshell": {"version": 1},
+        "openshell.gateway": {
+            "bind_address": f"127.0.0.1:{layout['port']}",
+            "compute_drivers": [host.runtime],
+            "log_level": _LOG_LEVEL,
+        },
+        f"openshell.drivers.{host.runtime}": {**driver, **spec["driver_settings"]},
+    }
+    # JSON's strings, numbers, booleans and lists are also TOML's.
+    return "\n".join(
+        f"[{name}]\n" + "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
+        for name, table in tables.items()
+    )
+
+
+def gateway_unit(host: Host) -> str:
+    """A system unit, because only that can stop before Docker does. Otherwise a Docker restart ruins sandboxes."""
+    runtime = "docker.service" if host.runtime == "docker" else host.podman_unit
+    program = host.bin_dir / "openshell-gateway"
+    if host.layout["adopted"]:
+        # Nothing here may run as root: the environment holds what the owner wrote.
+        start = [f"ExecStart={quote(program, '--drivers', host.runtime)}"]
+    else:
+        start = [*_gateway_rules(host), f"ExecStart={quote(program, '--config', host.folder / 'gateway.toml')}"]
+    return _lines(
+        "[Unit]",
+        f"Description=OpenShell gateway of {host.user}",
+        f"Requires={runtime}",
+        f"After={runtime} nftables.service systemd-user-sessions.service",
+        "StartLimitIntervalSec=0",
+        "\n[Service]",
+        f"User={host.user}",
+        f"EnvironmentFile={str(host.folder / 'gateway.env').replace('%', '%%')}",
+        *start,
+        *_KEEP_RUNNING,
+        "TimeoutStopSec=150",
+        "UMask=0077",
+        "\n[Install]",
+        f"WantedBy=multi-user.target {runtime}",
+    )
+
+
+def podman_unit(host: Host) -> str:
+    """Podman's API in a unit of our own, so that the ports which it publishes can be told from the owner's others."""
+    uid = host.account.uid if host.account else "UID"
+    address = host.layout["host_address"]
+    ours = f'socket cgroupv2 level 2 "system.slice/{host.podman_unit}"'
+    return _lines(
+        "[Unit]",
+        f"Description=Podman for the OpenShell gateway of {host.user}",
+        f"Requires=user@{uid}.service",
+        f"After=user@{uid}.service nftables.service network.target",
+        "StartLimitIntervalSec=0",
+        "\n[Service]",
+        f"User={host.user}",
+        f"Environment=XDG_RUNTIME_DIR=/run/user/{uid}",
+        f"RuntimeDirectory=nemoclaw-podman-{host.user}",
+        "RuntimeDirectoryMode=0700",
+        "Delegate=yes",
+        *([f"ExecStartPre=+{quote('ip', 'address', 'replace', f'{address}/32', 'dev', 'lo')}"] if address else []),
+        *_closed(host, "podman", f"iifname != lo tcp flags & (syn | ack) == syn {ours}"),
+        f"ExecStart={quote('podman', 'system', 'service', '--time=0', f'unix://{host.podman_socket}')}",
+        *_KEEP_RUNNING,
+        "\n[Install]",
+        "WantedBy=multi-user.target",
+    )
+
+
+def _gateway_rules(host: Host) -> list[str]:
+    """The gateway also listens on the sandboxes' side, which a neighbour could reach by adding a route."""
+    port, bridge = str(host.layout["port"]), host.layout["bridge"]
+    interfaces = ", ".join(f'"{name}"' for name in ("lo", bridge) if name)
+    rules = _closed(host, "gateway", f"iifname != {{ {interfaces} }} tcp dport {port}")
+    if bridge and host.spec["open_firewall"]:
+        rules += [f"ExecStartPre=+{quote(*firewall_rule(host, '-I'))}"]
+        rules += [f"ExecStopPost=-+{quote(*firewall_rule(host, '-D'))}"]
+    return rules
+
+
+def firewall_rule(host: Host, action: str) -> list[str]:
+    """Lets this owner's sandboxes, and nothing else, through the host's firewall to their gateway."""
+    match = ["-i", host.layout["bridge"], "-p", "tcp", "--dport", str(host.layout["port"])]
+    return [find_program("iptables") or "iptables", "--wait", action, "INPUT", *match, "-j", "ACCEPT"]
+
+
+def _closed(host: Host, what: str, match: str) -> list[str]:
+    """A table of our own that lives as long as the unit. It only refuses, and leaves the host's rules alone."""
+    if not host.spec["close_ports"]:
+        return []
+    table = f"table inet nemoclaw-{what}-{host.user}"
+    chain = f"chain input {{ type filter hook input priority -5; {match} reject with tcp reset; }}"
+    return [
+        f"ExecStartPre=+{quote('nft', f'add {table}; delete {table}; {table} {{ {chain}; }}')}",
+        f"ExecStopPost=-+{quote('nft', f'delete {table}')}",
+    ]
+
+
+def _lines(*lines: str) -> str:
+    return "".join(f"{line}\n" for line in lines)
