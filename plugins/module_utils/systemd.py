@@ -32,6 +32,7 @@ class UnitState:
     enabled: bool
     active: bool
     stale: bool = False  # The file has changed since systemd read it.
+    restarting: bool = False
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Unit(Resource[UnitState]):
     name: str
     text: str | None
     unit_dir: str = UNIT_DIR
-    running: bool = True
+    running: bool | None = True  # None for a unit that another one starts.
 
     @property
     def path(self) -> Path:
@@ -59,11 +60,13 @@ class Unit(Resource[UnitState]):
             self.path.read_text().removeprefix(HEADER),
             enabled=state["UnitFileState"] == "enabled",
             active=state["ActiveState"] == "active",
+            restarting=state["ActiveState"] == "activating",
             stale=state["NeedDaemonReload"] == "yes",
         )
 
     def compare(self, live: UnitState) -> Change | None:
-        wanted = UnitState(self.text, self.running, self.running)
+        enabled, active = (live.enabled, live.active) if self.running is None else (self.running, self.running)
+        wanted = UnitState(self.text, enabled, active)
         return difference(self.resource, _describe(live), _describe(wanted))
 
     def apply(self, live: UnitState, change: Change) -> None:

@@ -1,0 +1,98 @@
+"""The plan for a whole workstation, made as root: the host's own differences, and its agent's as the owner sees them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from .account import find_account, start_as
+from .agent.agent import Agent
+from .agent.declaration import Declaration
+from .agent.plan import plan_agent
+from .agent.relay import relay_for
+from .agent.survey import Survey, survey
+from .errors import FleetError
+from .host.layout import layout
+from .host.plan import plan_host
+from .resource import Change, concurrently
+
+# The order in which the role takes the agent's steps.
+STEPS = (
+    "record", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
+    "sandbox", "policy", "forward", "upkeep", "verify",
+)  # fmt: skip
+
+
+def plan_workstation(host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool) -> dict[str, Any]:
+    host = layout(host_spec)
+    if spec is None:
+        return _result(host, plan_host(host_spec, host, []), [], {})
+    agent = Agent(host, spec)
+    owners_view = _start_owners_view(agent, keys)
+    forward = agent.forward
+    ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
+    found = concurrently(
+        host=lambda: plan_host(host_spec, host, ports) if with_host else [],
+        forward=forward.plan,
+        record=Declaration(agent).plan,
+        relay=relay_for(agent).plan,
+    )
+    host_changes = found.pop("host")
+    try:
+        view = owners_view()
+    except FleetError as error:
+        if not (host_changes and str(error).startswith(_UNSEEN)):
+            raise FleetError(str(error).removeprefix(_UNSEEN)) from error
+        unseen = "The gateway cannot be read as it is, so the agent is planned once the host's steps are done."
+        return {**_result(host, host_changes, [], {"state": agent.state}), "warnings": [unseen]}
+    if not (with_host or host["gateway_exists"]):
+        raise FleetError(f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first.")
+    changes = [Change(**change) for change in view["changes"]]
+    found["forward"] = _forward_change(found["forward"], view)
+    changes += [change for change in found.values() if change]
+    return _result(host, host_changes, sorted(changes, key=lambda change: STEPS.index(change.resource)), view["facts"])
+
+
+_UNSEEN = "unseen: "
+
+
+def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[str, Any]]:
+    owner = find_account(agent.host["user"])
+    on_host = owner is not None and agent.host["gateway_exists"]
+
+    def view() -> dict[str, Any]:
+        try:
+            live = survey(agent) if on_host else Survey()
+        except FleetError as error:
+            raise FleetError(f"{_UNSEEN}{error}") from error
+        plan = plan_agent(agent, live, keys, on_host)
+        facts = {**plan.facts, "state": agent.state, "token_file": os.fspath(agent.record("dashboard").path)}
+        return {
+            "changes": [vars(change) for change in plan.changes],
+            "facts": facts,
+            "ready": live.ready,
+            "dashboard_serves": live.dashboard_serves,
+        }
+
+    return start_as(owner, view) if owner else view
+
+
+def _forward_change(change: Change | None, view: dict[str, Any]) -> Change | None:
+    """A forward exits whenever its sandbox is away and systemd brings it back, so only a ready agent can show a fault."""
+    if change is None:
+        stuck = view["ready"] and not view["dashboard_serves"] and view["facts"]["state"] == "running"
+        return Change("forward", "restart", {"serves": False}, {"serves": True}) if stuck else None
+    return change
+
+
+def _result(host: dict[str, Any], host_changes: list[Change], agent_changes: list[Change], facts: dict[str, Any]) -> dict[str, Any]:
+    host_steps, agent_steps = (list(dict.fromkeys(one.resource for one in changes)) for changes in (host_changes, agent_changes))
+    return {
+        "host": host,
+        "facts": facts,
+        "host_steps": host_steps,
+        "agent_steps": agent_steps,
+        "steps": host_steps + agent_steps,
+        "changes": [vars(change) for change in host_changes + agent_changes],
+    }
