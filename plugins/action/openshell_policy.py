@@ -15,5 +15,5 @@ class ActionModule(FleetAction):
 
             if args.get("policy") is not None:
                 raise FleetError("Give either `policy` or `src`, not both.")
-            args["policy"] = read_policy(self._find_needle("files", source))
+            args["policy"] = read_policy(self.locate(source))
         return self.call("openshell_policy", args, task_vars)

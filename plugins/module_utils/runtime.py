@@ -10,7 +10,7 @@ from typing import Any
 from .process import DEFAULT_TIMEOUT, Outcome, run
 
 _ABSENT = re.compile(
-    r"no such (container|image|volume|network|object)|not known|network \S+ not found|network not found", re.I
+    r"no such (container|image|volume|network|object)|not known|network \S+ not found|network not found", re.IGNORECASE
 )
 
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from .account import find_account, start_as
 from .agent.agent import Agent
 from .agent.declaration import Declaration
-from .agent.plan import plan_agent
+from .agent.plan import NEW_SANDBOX, plan_agent
 from .agent.relay import relay_for
 from .agent.survey import Survey, survey
 from .errors import FleetError
 from .host.layout import layout
 from .host.plan import plan_host
 from .resource import Change, concurrently
+from .resources.forward import Forward
+from .systemd import UnitState
 
 # The order in which the role takes the agent's steps.
 STEPS = (
@@ -24,7 +27,9 @@ STEPS = (
 )  # fmt: skip
 
 
-def plan_workstation(host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool) -> dict[str, Any]:
+def plan_workstation(
+    host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool
+) -> dict[str, Any]:
     host = layout(host_spec)
     if spec is None:
         return _result(host, plan_host(host_spec, host, []), [], {})
@@ -34,27 +39,25 @@ def plan_workstation(host_spec: dict[str, Any], spec: dict[str, Any] | None, key
     ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
     found = concurrently(
         host=lambda: plan_host(host_spec, host, ports) if with_host else [],
-        forward=forward.plan,
+        forward=forward.read,
         record=Declaration(agent).plan,
         relay=relay_for(agent).plan,
     )
     host_changes = found.pop("host")
-    try:
-        view = owners_view()
-    except FleetError as error:
-        if not (host_changes and str(error).startswith(_UNSEEN)):
-            raise FleetError(str(error).removeprefix(_UNSEEN)) from error
+    view = owners_view()
+    if "unreadable" in view:
+        if not host_changes:
+            raise FleetError(view["unreadable"])
         unseen = "The gateway cannot be read as it is, so the agent is planned once the host's steps are done."
         return {**_result(host, host_changes, [], {"state": agent.state}), "warnings": [unseen]}
     if not (with_host or host["gateway_exists"]):
-        raise FleetError(f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first.")
+        raise FleetError(
+            f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
+        )
     changes = [Change(**change) for change in view["changes"]]
-    found["forward"] = _forward_change(found["forward"], view)
+    found["forward"] = _forward_change(forward, found["forward"], view)
     changes += [change for change in found.values() if change]
     return _result(host, host_changes, sorted(changes, key=lambda change: STEPS.index(change.resource)), view["facts"])
-
-
-_UNSEEN = "unseen: "
 
 
 def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[str, Any]]:
@@ -65,29 +68,36 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
         try:
             live = survey(agent) if on_host else Survey()
         except FleetError as error:
-            raise FleetError(f"{_UNSEEN}{error}") from error
+            return {"unreadable": str(error)}
         plan = plan_agent(agent, live, keys, on_host)
         facts = {**plan.facts, "state": agent.state, "token_file": os.fspath(agent.record("dashboard").path)}
         return {
             "changes": [vars(change) for change in plan.changes],
             "facts": facts,
             "ready": live.ready,
+            "new_sandbox": plan.action("sandbox") in NEW_SANDBOX,
             "dashboard_serves": live.dashboard_serves,
         }
 
     return start_as(owner, view) if owner else view
 
 
-def _forward_change(change: Change | None, view: dict[str, Any]) -> Change | None:
-    """A forward exits whenever its sandbox is away and systemd brings it back, so only a ready agent can show a fault."""
-    if change is None:
-        stuck = view["ready"] and not view["dashboard_serves"] and view["facts"]["state"] == "running"
-        return Change("forward", "restart", {"serves": False}, {"serves": True}) if stuck else None
+def _forward_change(forward: Forward, live: UnitState, view: dict[str, Any]) -> Change | None:
+    """A forward exits while its sandbox is away, and systemd brings it back. That alone is no difference."""
+    if forward.state != "present":
+        return forward.compare(live)
+    change = forward.compare(replace(live, active=live.active or (live.restarting and not view["ready"])))
+    if not change and (view["new_sandbox"] or (view["ready"] and not view["dashboard_serves"])):
+        return Change("forward", "restart", {"reaches the agent": False}, {"reaches the agent": True})
     return change
 
 
-def _result(host: dict[str, Any], host_changes: list[Change], agent_changes: list[Change], facts: dict[str, Any]) -> dict[str, Any]:
-    host_steps, agent_steps = (list(dict.fromkeys(one.resource for one in changes)) for changes in (host_changes, agent_changes))
+def _result(
+    host: dict[str, Any], host_changes: list[Change], agent_changes: list[Change], facts: dict[str, Any]
+) -> dict[str, Any]:
+    host_steps, agent_steps = (
+        list(dict.fromkeys(one.resource for one in changes)) for changes in (host_changes, agent_changes)
+    )
     return {
         "host": host,
         "facts": facts,

@@ -95,11 +95,12 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import FleetError
 from ..module_utils.module import STATE_OPTION, WORKSPACE_OPTIONS, Result, connect, converge, run_module
-from ..module_utils.policy.normalise import normalise
-from ..module_utils.policy.validate import check_policy
+from ..module_utils.options import lifetime_seconds
+from ..module_utils.policy.hosts import check_never_allow
+from ..module_utils.policy.validate import accept_policy
 from ..module_utils.resources.approval_mode import ApprovalMode
 from ..module_utils.resources.approvals import Terms
-from ..module_utils.resources.policy import Policy, lifetime_seconds
+from ..module_utils.resources.policy import Policy
 from ..module_utils.resources.sandbox import settled_sandbox
 from ..module_utils.runtime import Runtime
 
@@ -107,10 +108,9 @@ from ..module_utils.runtime import Runtime
 def manage(module: AnsibleModule) -> Result:
     params = module.params
     present = params["state"] == "present"
-    declared = params["policy"] if present else {"version": 1}
+    declared = accept_policy(params["policy"] if present else {"version": 1})
     terms = Terms(never_allow=params["never_allow"], only=params["only_approvals"] if present else ())
-    check_policy(declared)
-    declared = normalise(declared)
+    check_never_allow(params["never_allow"])
     if forbidden := terms.forbidden_hosts(declared):
         raise FleetError(f"The policy allows {', '.join(forbidden)}, against `never_allow`. Change one of the two.")
     lifetime_seconds(params["approval_lifetime"])

@@ -94,9 +94,9 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.module import WORKSPACE_OPTIONS, Result, connect, converge, run_module
 from ..module_utils.names import check_name
-from ..module_utils.policy.normalise import normalise
-from ..module_utils.policy.validate import check_policy
-from ..module_utils.resources.sandbox import SETTINGS, Sandbox, check_limits
+from ..module_utils.options import check_limits
+from ..module_utils.policy.validate import accept_policy
+from ..module_utils.resources.sandbox import SETTINGS, Sandbox
 
 
 def manage(module: AnsibleModule) -> Result:
@@ -104,10 +104,7 @@ def manage(module: AnsibleModule) -> Result:
     if params["state"] != "absent":
         check_name(params["name"], "a sandbox's name")
     check_limits(params["cpu"], params["memory"])
-    policy = params["policy"]
-    if policy is not None:
-        check_policy(policy)
-        policy = normalise(policy)
+    policy = None if params["policy"] is None else accept_policy(params["policy"])
     settings = {name: params[name] for name in SETTINGS if params[name] is not None}
     if "providers" in settings:
         settings["providers"] = sorted(settings["providers"])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import FleetError
@@ -23,6 +25,15 @@ class FleetAction(ActionBase):
             return {"failed": True, "msg": str(error)}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    def locate(self, path: str) -> str:
+        """A controller file, looked for beside the playbook and then in the current folder, as Ansible does."""
+        try:
+            return str(self._find_needle("files", os.path.expanduser(path)))
+        except AnsibleError:
+            if os.path.exists(path):
+                return os.path.abspath(path)
+        raise FleetError(f"There is no {path!r} on the controller. Give its full path, or put it beside the playbook.")
 
     def call(self, module: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         return dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=task_vars))

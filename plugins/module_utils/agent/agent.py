@@ -108,7 +108,9 @@ class Agent:
 
     @property
     def route(self) -> Route:
-        return Route(self.cli, self.spec["provider"]["name"], self.spec["route"]["model"], self.spec["route"]["timeout"])
+        return Route(
+            self.cli, self.spec["provider"]["name"], self.spec["route"]["model"], self.spec["route"]["timeout"]
+        )
 
     @property
     def forward(self) -> Forward:

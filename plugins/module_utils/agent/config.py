@@ -62,5 +62,9 @@ class Config(Resource[LiveConfig]):
         """A running OpenClaw passes over a config that it refuses, and then cannot start on it."""
         script = "cat > /tmp/new.json && OPENCLAW_CONFIG_PATH=/tmp/new.json OPENCLAW_STATE_DIR=/tmp/state openclaw config validate"
         config = json.dumps(self._with_token("0" * 48)).encode()
-        outcome = self.agent.runtime.throwaway(self.agent.spec["image"]["reference"], {}, "sh", "-c", script, stdin=config)
-        outcome.check("OpenClaw refuses these settings, so the agent keeps its old ones. Mend nemoclaw_openclaw_settings.")
+        outcome = self.agent.runtime.throwaway(
+            self.agent.spec["image"]["reference"], {}, "sh", "-c", script, stdin=config
+        )
+        outcome.check(
+            "OpenClaw refuses these settings, so the agent keeps its old ones. Mend nemoclaw_openclaw_settings."
+        )

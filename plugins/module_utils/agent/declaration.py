@@ -10,7 +10,19 @@ from ..resource import Change, Resource, difference
 from .agent import Agent, plain
 
 # The rest of the layout describes the moment, not the host.
-_LASTING = ("user", "runtime", "version", "cli", "gateway", "gateway_unit", "unit_dir", "state_dir", "namespace", "network", "bridge")
+_LASTING = (
+    "user",
+    "runtime",
+    "version",
+    "cli",
+    "gateway",
+    "gateway_unit",
+    "unit_dir",
+    "state_dir",
+    "namespace",
+    "network",
+    "bridge",
+)
 
 
 @dataclass

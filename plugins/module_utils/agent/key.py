@@ -12,10 +12,9 @@ from ..resource import Change, Resource, concurrently
 from ..resources.provider import LiveProvider, Provider
 from ..resources.route import Route
 from ..resources.sandbox import find_sandbox
+from .addresses import PROVIDER_PREFIX
 from .agent import Agent
 from .verification import key_has_passed, route_lag
-
-PROVIDER_PREFIX = "nemoclaw-"
 
 
 def choose_key(agent: Agent, offered: dict[str, str], stored: LiveProvider) -> str | None:
@@ -70,5 +69,7 @@ class Revocation(Resource[dict[str, Any]]):
         # The route goes first: a sandbox keeps the key that it has for as long as its route cannot be resolved.
         for stored in live["stored"]:
             name = stored.removeprefix("provider ")
-            (Route(self.agent.cli, None) if stored == "route" else Provider(self.agent.cli, name, present=False)).converge()
+            (
+                Route(self.agent.cli, None) if stored == "route" else Provider(self.agent.cli, name, present=False)
+            ).converge()
         time.sleep(route_lag(self.agent, find_sandbox(self.agent.cli, self.agent.name)))

@@ -19,6 +19,8 @@ def release_lease(agent: Agent, image: str) -> None:
     """Refuses while any container runs on the state: two OpenClaws would corrupt it."""
     volume = agent.volumes["state"]
     if holders := agent.runtime.run("ps", "--quiet", "--filter", f"volume={volume}").check().text.split():
-        raise FleetError(f"The container {holders[0]} still runs on the agent's state, {volume}. Stop it, then run again.")
+        raise FleetError(
+            f"The container {holders[0]} still runs on the agent's state, {volume}. Stop it, then run again."
+        )
     outcome = agent.runtime.throwaway(image, {volume: STATE_PATH}, "python3", "-I", "-c", _RELEASE, user=None)
     outcome.check("The agent's database could not be opened. Restore a backup, or mend the image.")

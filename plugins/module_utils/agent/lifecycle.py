@@ -79,7 +79,9 @@ class AgentSandbox(Resource[Standing]):
         if self.agent.spec["replace"] != "never" and (differing or sandbox["id"] == self.outdated):
             old = {name: live.made.get("settings", {}).get(name) for name in differing}
             new = {name: self.agent.settings[name] for name in differing}
-            return Change("sandbox", "replace", {**(before or {}), "id": sandbox["id"], **old}, {**after, "id": "(new)", **new})
+            return Change(
+                "sandbox", "replace", {**(before or {}), "id": sandbox["id"], **old}, {**after, "id": "(new)", **new}
+            )
         if sandbox["phase"] == "Error":
             return Change("sandbox", "repair", before, after)
         return None if before == after else Change("sandbox", "start" if state == "running" else "stop", before, after)

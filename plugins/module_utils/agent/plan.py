@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import FleetError
+from ..options import UNTIL_STOP
 from ..resource import Change
 from ..resources.approval_mode import ApprovalMode
 from ..resources.confinement import network_only
-from ..resources.policy import UNTIL_STOP
 from ..resources.provider import Secret
 from ..resources.workspace import Workspace
 from .agent import Agent
@@ -24,7 +24,7 @@ from .volumes import Volumes
 
 # A change to any of these calls for a new turn. A change of policy alone does not.
 _UNDER_THE_TURN = {"provider", "route", "config", "trust", "sandbox"}
-_NEW_SANDBOX = ("create", "replace", "repair", "finish")
+NEW_SANDBOX = ("create", "replace", "repair", "finish")
 
 
 @dataclass
@@ -50,7 +50,9 @@ def plan_agent(agent: Agent, live: Survey, keys: dict[str, str], on_host: bool =
     if agent.state == "quarantined":
         plan.add(lifecycle.compare(live.standing))
         return plan
-    plan.add(Workspace(agent.cli).compare(live.workspace), Image(agent.runtime, agent.spec["image"]).compare(live.image))
+    plan.add(
+        Workspace(agent.cli).compare(live.workspace), Image(agent.runtime, agent.spec["image"]).compare(live.image)
+    )
     _plan_inference(plan, agent, live, keys, on_host)
     plan.add(Volumes(agent).compare(live.volumes), Config(agent).compare(live.config))
     plan.add(Trust(agent).compare(live.trust) if agent.spec["ca"] else None)
@@ -84,7 +86,7 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
     sandbox, action = live.standing.sandbox, plan.action("sandbox")
     mode = ApprovalMode(agent.cli, agent.name, agent.approval_mode)
     plan.facts["only_approvals"] = agent.terms.only
-    if sandbox is None or live.policy is None or action in _NEW_SANDBOX:
+    if sandbox is None or live.policy is None or action in NEW_SANDBOX:
         plan.add(mode.compare({}))
         plan.facts["policy"] = network_only(agent.spec["policy"])
         return

@@ -95,7 +95,9 @@ def rebuild(agent: Agent, sandbox: dict[str, Any], old: Build | None, new: Build
             Sandbox(agent.cli, agent.name).start()
         raise
     fallback = vars(old) if old and old != new else None
-    agent.record("replacement").save({"of": sandbox["id"], "backup": str(backup), "build": vars(new), "fallback": fallback})
+    agent.record("replacement").save(
+        {"of": sandbox["id"], "backup": str(backup), "build": vars(new), "fallback": fallback}
+    )
     Sandbox(agent.cli, agent.name).delete()
     finish_rebuild(agent)
 
@@ -112,7 +114,9 @@ def finish_rebuild(agent: Agent) -> None:
         _install(agent, journal)
     except FleetError as error:
         if not journal["fallback"]:
-            raise FleetError(f"{error}\nThe agent's files are safe in {journal['backup']}; the next run goes on from here.") from error
+            raise FleetError(
+                f"{error}\nThe agent's files are safe in {journal['backup']}; the next run goes on from here."
+            ) from error
         record.save({**journal, "build": journal["fallback"], "fallback": None, "filled": None, "failure": str(error)})
         finish_rebuild(agent)
     record.delete()

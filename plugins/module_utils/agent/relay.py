@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import FleetError
 from ..resource import Change, Resource
 from ..systemd import Unit, UnitState, quote
+from .addresses import bridge_port
 from .agent import Agent, recorded_agents
 
 # Without BindToDevice, any machine on the LAN could route to the bridge's address.
@@ -19,7 +20,7 @@ After=docker.service
 PartOf=docker.service
 
 [Socket]
-ListenStream={address}:{port}
+ListenStream={address}:{bridge_port}
 BindToDevice={bridge}
 FreeBind=true
 
@@ -49,8 +50,14 @@ class Relay(Resource[Units]):
     def _units(self, port: int, wanted: bool) -> list[Unit]:
         host = self.agent.host
         name = f"{self._prefix}{port}"
-        service = SERVICE.format(port=port, name=name, command=quote("/usr/lib/systemd/systemd-socket-proxyd", f"127.0.0.1:{port}"))
-        socket = SOCKET.format(port=port, address=self._address(), bridge=host["bridge"]) if wanted else None
+        service = SERVICE.format(
+            port=port, name=name, command=quote("/usr/lib/systemd/systemd-socket-proxyd", f"127.0.0.1:{port}")
+        )
+        socket = (
+            SOCKET.format(port=port, bridge_port=bridge_port(port), address=self._address(), bridge=host["bridge"])
+            if wanted
+            else None
+        )
         return [
             Unit("relay", f"{name}.service", service if wanted else None, host["unit_dir"], running=None),
             Unit("relay", f"{name}.socket", socket, host["unit_dir"]),

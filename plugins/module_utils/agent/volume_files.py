@@ -10,7 +10,7 @@ from ..errors import UnreadableError
 from ..runtime import Container
 from .agent import MOUNTS, Agent
 
-_NO_FILE = re.compile(r"could not find the file|no such file|could not be found", re.I)
+_NO_FILE = re.compile(r"could not find the file|no such file|could not be found", re.IGNORECASE)
 
 
 def read_file(agent: Agent, use: str, name: str, container: Container | None) -> bytes | None:
@@ -37,4 +37,6 @@ def write_file(agent: Agent, use: str, name: str, content: bytes, after: str = "
     """Replace a file in one step, so that OpenClaw never loads half of it. `after` is a file of the image to put first."""
     script = 'umask 022 && cat "$2" - > "/mnt/.$1" && sync "/mnt/.$1" && mv -f "/mnt/.$1" "/mnt/$1"'
     image = agent.spec["image"]["reference"]
-    agent.runtime.throwaway(image, {agent.volumes[use]: "/mnt"}, "sh", "-c", script, "sh", name, after, stdin=content).check()
+    agent.runtime.throwaway(
+        image, {agent.volumes[use]: "/mnt"}, "sh", "-c", script, "sh", name, after, stdin=content
+    ).check()

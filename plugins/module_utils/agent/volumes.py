@@ -20,7 +20,9 @@ class Volumes(Resource[list[str]]):
 
     def read(self) -> list[str]:
         mounted = self.container.volumes if self.container else []
-        return [one for one in self.agent.volumes.values() if one in mounted or self.agent.runtime.inspect("volume", one)]
+        return [
+            one for one in self.agent.volumes.values() if one in mounted or self.agent.runtime.inspect("volume", one)
+        ]
 
     def compare(self, live: list[str]) -> Change | None:
         wanted = list(self.agent.volumes.values())

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import FleetError
 from ..openshell import OpenShell, policy_file
+from ..options import FOR_LIFE, UNTIL_STOP, lifetime_seconds
 from ..policy.access import access_lines
 from ..policy.normalise import normalise
 from ..process import wait_for
@@ -19,21 +20,6 @@ from .approvals import Approval, Terms, find_home, is_merged, without_approvals
 from .confinement import carried_forward, confinement, differing_sections
 from .rules import Rule, approve, decision_minutes, read_rules, reject
 from .sandbox import Sandbox
-
-UNTIL_STOP = "stop"
-FOR_LIFE = "sandbox"
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-
-
-def lifetime_seconds(lifetime: str) -> float:
-    """How long an approval lasts by the clock."""
-    if lifetime in (UNTIL_STOP, FOR_LIFE):
-        return math.inf
-    if not (lifetime[:-1].isdecimal() and lifetime[-1] in _UNITS):
-        raise FleetError(
-            f"{lifetime!r} is not a lifetime for approvals. Use stop, sandbox, or a duration like 30m, 8h or 7d."
-        )
-    return int(lifetime[:-1]) * _UNITS[lifetime[-1]]
 
 
 @dataclass(frozen=True)

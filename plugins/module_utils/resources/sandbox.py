@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
@@ -152,10 +151,3 @@ class Sandbox(Resource[LiveSandbox]):
         self.cli.must("sandbox", "delete", self.name, timeout=LIFECYCLE_TIMEOUT)
         if not wait_for(lambda: find_sandbox(self.cli, self.name) is None, self.cli.timeout):
             raise FleetError(f"The sandbox {self.name} is still there after its deletion. See the gateway's log.")
-
-
-def check_limits(cpu: str | None, memory: str | None) -> None:
-    if cpu and not (re.fullmatch(r"\d+(\.\d+)?|\d+m", cpu) and re.search(r"[1-9]", cpu)):
-        raise FleetError(f"{cpu!r} is not a CPU limit. Write it like 2, 0.5 or 500m.")
-    if memory and not re.fullmatch(r"[1-9]\d*[MGT]i?", memory):
-        raise FleetError(f"{memory!r} is not a memory limit. Write it like 4Gi or 2500Mi.")

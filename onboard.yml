@@ -1,0 +1,3 @@
+---
+- name: Onboard workstations
+  ansible.builtin.import_playbook: playbooks/onboard.yml

@@ -1,0 +1,100 @@
+# GNU General Public License v3.0+ (see COPYING)
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: nemoclaw_plan
+short_description: List what differs on a workstation, in one read-only call
+description:
+  - Verifies and resolves the blueprint on the controller, reads the host's live state, and returns one change per resource that differs. Check mode, the diff and the choice of which steps run all come from that list.
+  - Run it with C(become). It reads the owner's things with the owner's rights.
+  - It reports C(changed) only in check mode. In a real run the steps do.
+author: The nemoclaw.fleet maintainers
+extends_documentation_fragment:
+  - nemoclaw.fleet.common
+options:
+  host:
+    description: The variables of the role C(nemoclaw.fleet.openshell), less their prefix.
+    type: dict
+    required: true
+  agent:
+    description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix. Without them only the host is planned.
+    type: dict
+  with_host:
+    description: Whether to plan OpenShell's own installation too.
+    type: bool
+    default: true
+  key_digests:
+    description: Set by the action plugin.
+    type: dict
+    default: {}
+"""
+
+EXAMPLES = r"""
+- name: Plan a workstation, with the roles' variables
+  ansible.builtin.import_role:
+    name: nemoclaw.fleet.nemoclaw
+    tasks_from: plan
+"""
+
+RETURN = r"""
+steps:
+  description: The resources that differ, in the order in which they are changed.
+  returned: success
+  type: list
+  elements: str
+  sample: [record, route, verify]
+host_steps:
+  description: The steps that belong to the role C(nemoclaw.fleet.openshell).
+  returned: success
+  type: list
+  elements: str
+agent_steps:
+  description: The steps that belong to the role C(nemoclaw.fleet.nemoclaw).
+  returned: success
+  type: list
+  elements: str
+changes:
+  description: Each difference, with its C(resource), C(action), C(before) and C(after).
+  returned: success
+  type: list
+  elements: dict
+host:
+  description: The host's owner, paths and names.
+  returned: success
+  type: dict
+spec:
+  description: The blueprint, resolved with the host's variables. It holds no secret.
+  returned: with O(agent)
+  type: dict
+summary:
+  description: What runs on the host and how to reach it.
+  returned: with O(agent)
+  type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.module import Result, run_module
+from ..module_utils.workstation import plan_workstation
+
+
+def plan(module: AnsibleModule) -> Result:
+    params = module.params
+    result = plan_workstation(params["host"], params["agent"], params["key_digests"], params["with_host"])
+    for warning in [*result["host"].get("warnings", []), *result.pop("warnings", [])]:
+        module.warn(warning)
+    return {"changed": False, **result}
+
+
+def main() -> None:
+    options = {
+        "host": {"type": "dict", "required": True},
+        "agent": {"type": "dict"},
+        "with_host": {"type": "bool", "default": True},
+        "key_digests": {"type": "dict", "default": {}, "no_log": True},
+    }
+    run_module(options, plan)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+---
+# Each variable is described in meta/argument_specs.yml and docs/reference.
+
+# Blueprint
+nemoclaw_blueprint: null
+nemoclaw_blueprint_digest: null
+nemoclaw_blueprint_token: null
+nemoclaw_blueprint_proxy: null
+nemoclaw_blueprint_ca_file: null
+nemoclaw_blueprint_cache: null
+nemoclaw_ignore_version_bounds: false
+
+# Inference
+nemoclaw_profile: default
+nemoclaw_model: null
+nemoclaw_endpoint: null
+nemoclaw_api_key: null
+nemoclaw_revoke_key: false
+nemoclaw_context_window: null
+nemoclaw_inference_timeout: null
+nemoclaw_inference_proxy: null
+nemoclaw_no_proxy: []
+
+# Sandbox
+nemoclaw_sandbox_name: null
+nemoclaw_workspace: nemoclaw
+nemoclaw_image: null
+nemoclaw_image_build_args: {}
+nemoclaw_cpu: "2"
+nemoclaw_memory: "4Gi"
+nemoclaw_ca_file: "{{ openshell_ca_file }}"
+nemoclaw_openclaw_settings: {}
+nemoclaw_dashboard_port: null
+nemoclaw_token_generation: 1
+
+# Network access
+nemoclaw_presets: []
+nemoclaw_never_allow: []
+nemoclaw_approval_lifetime: stop
+nemoclaw_approval_mode: manual
+
+# Life cycle
+nemoclaw_state: running
+nemoclaw_replace: never
+nemoclaw_upkeep: true
+nemoclaw_backup_dir: null
+nemoclaw_backup_keep: 7
+nemoclaw_backup_interval: "1d"
+nemoclaw_audit_days: 90
+nemoclaw_audit_max_mb: 500
+nemoclaw_start_timeout: 180
+nemoclaw_turn_timeout: 180
+nemoclaw_call_timeout: 60

@@ -1,0 +1,188 @@
+---
+argument_specs:
+  main:
+    short_description: Run OpenClaw in an OpenShell sandbox, from a verified blueprint
+    description:
+      - Takes a host that has an OpenShell gateway to an agent that answers. A converged host costs one module call.
+      - The owner, the runtime and the folders come from the variables of the role C(nemoclaw.fleet.openshell).
+    options: &options
+      nemoclaw_blueprint:
+        type: str
+        description: >-
+          A folder or archive on the controller, an HTTPS archive, or a git URL. By default, the bundled blueprint.
+      nemoclaw_blueprint_digest:
+        type: str
+        description: >-
+          The blueprint's digest, as C(nemoclaw blueprint digest) prints it. Required for any but the bundled one.
+      nemoclaw_blueprint_token:
+        type: raw
+        no_log: true
+        description: A bearer token for a remote blueprint.
+      nemoclaw_blueprint_proxy:
+        type: raw
+        no_log: true
+        description: The controller's proxy for a remote blueprint. By default, the one in its environment.
+      nemoclaw_blueprint_ca_file:
+        type: str
+        description: A PEM file of the authorities that a remote blueprint's server is checked against.
+      nemoclaw_blueprint_cache:
+        type: str
+        description: The controller's folder for verified remote blueprints. By default, one under C(~/.cache).
+      nemoclaw_ignore_version_bounds:
+        type: bool
+        default: false
+        description: Use a blueprint with an OpenShell or OpenClaw that its bounds exclude.
+      nemoclaw_profile:
+        type: str
+        default: default
+        description: One of the blueprint's inference profiles.
+      nemoclaw_model:
+        type: str
+        description: The model, in place of the profile's.
+      nemoclaw_endpoint:
+        type: str
+        description: >-
+          The API's URL, in place of the profile's. It never gets another endpoint's key. A server at
+          C(http://127.0.0.1:PORT) is relayed to the sandbox.
+      nemoclaw_api_key:
+        type: raw
+        no_log: true
+        description: >-
+          The API key; keep it in a vault. Without it the stored key stays, and the profile's variable on the
+          controller, such as C(NVIDIA_API_KEY), supplies a first key or replaces one that never worked.
+      nemoclaw_revoke_key:
+        type: bool
+        default: false
+        description: Remove the stored keys from the host, and keep them out until O(nemoclaw_api_key) is given.
+      nemoclaw_context_window:
+        type: int
+        description: The model's context size in tokens, in place of the blueprint's.
+      nemoclaw_inference_timeout:
+        type: int
+        description: Seconds that one request to the model may take, in place of the profile's.
+      nemoclaw_inference_proxy:
+        type: raw
+        no_log: true
+        description: A proxy for requests to the model. The agent can read it, so it may hold no password.
+      nemoclaw_no_proxy:
+        type: list
+        elements: str
+        default: []
+        description: Hosts that inference reaches without O(nemoclaw_inference_proxy).
+      nemoclaw_sandbox_name:
+        type: str
+        description: The sandbox's name, in place of the blueprint's.
+      nemoclaw_workspace:
+        type: str
+        default: nemoclaw
+        description: The OpenShell workspace. It has one inference route, so give each agent of an owner its own.
+      nemoclaw_image:
+        type: str
+        description: A ready image, in place of the blueprint's. It is pulled only if it is pinned by digest.
+      nemoclaw_image_build_args:
+        type: dict
+        default: {}
+        description: Arguments for the image's build, such as C(BASE_IMAGE) and C(NPM_REGISTRY).
+      nemoclaw_cpu:
+        type: str
+        default: "2"
+        description: The sandbox's CPU limit, such as V(2) or V(500m). Empty for none.
+      nemoclaw_memory:
+        type: str
+        default: "4Gi"
+        description: The sandbox's memory limit. Empty for none.
+      nemoclaw_ca_file:
+        type: str
+        default: "{{ openshell_ca_file }}"
+        description: A PEM file on the controller, of private authorities that the sandbox is to trust as well.
+      nemoclaw_openclaw_settings:
+        type: dict
+        default: {}
+        description: >-
+          Further OpenClaw settings, merged into its config and validated before they go live. The agent can read
+          them.
+      nemoclaw_dashboard_port:
+        type: int
+        description: The dashboard's port on the host's loopback, in place of the blueprint's 18789.
+      nemoclaw_token_generation:
+        type: int
+        default: 1
+        description: Raise it to give the dashboard a new token.
+      nemoclaw_presets:
+        type: list
+        elements: str
+        default: []
+        description: Names of the blueprint's presets, or paths of preset files on the controller.
+      nemoclaw_never_allow:
+        type: list
+        elements: str
+        default: []
+        description: Hosts or patterns that neither a preset nor an approval may open.
+      nemoclaw_approval_lifetime:
+        type: str
+        default: stop
+        description: >-
+          How long an operator's approval lasts. V(stop) is until the sandbox next stops, V(sandbox) is its whole
+          life, and a duration looks like V(8h).
+      nemoclaw_approval_mode:
+        type: str
+        choices: [manual, managed, auto]
+        default: manual
+        description: >-
+          Who may approve the agent's requests. V(manual) is the owner or an administrator. With V(managed), only
+          approvals given through C(approvals.yml) stay. With V(auto), OpenShell approves those in which it finds no
+          risk.
+      nemoclaw_state:
+        type: str
+        choices: [running, stopped, quarantined, absent]
+        default: running
+        description: >-
+          The agent's state. V(absent) takes a backup first and keeps it. Only C(quarantine.yml) lifts a quarantine.
+      nemoclaw_replace:
+        type: str
+        choices: [never, when_needed, always]
+        default: never
+        description: >-
+          Whether a run may replace the sandbox, with its files carried over. A new image, limit or filesystem policy
+          needs that.
+      nemoclaw_upkeep:
+        type: bool
+        default: true
+        description: >-
+          Run a timer on the host that ends approvals, repairs the sandbox, keeps the traffic log and takes backups
+          between runs.
+      nemoclaw_backup_dir:
+        type: str
+        description: >-
+          The folder on the host for backups, which the owner writes. By default, one in the owner's home.
+      nemoclaw_backup_keep:
+        type: int
+        default: 7
+        description: How many backups of each kind to keep on the host.
+      nemoclaw_backup_interval:
+        type: str
+        default: "1d"
+        description: How often upkeep takes a backup, such as V(12h), or V(never).
+      nemoclaw_audit_days:
+        type: int
+        default: 90
+        description: For how many days the host keeps the log of allowed and denied traffic.
+      nemoclaw_audit_max_mb:
+        type: int
+        default: 500
+        description: The most space that log may take.
+      nemoclaw_start_timeout:
+        type: int
+        default: 180
+        description: Seconds that OpenClaw may take to start.
+      nemoclaw_turn_timeout:
+        type: int
+        default: 180
+        description: Seconds that the verifying turn may take.
+      nemoclaw_call_timeout:
+        type: int
+        default: 60
+        description: Seconds that an ordinary call to OpenShell may take.
+  plan:
+    short_description: Plan a workstation, for the entry points apply and report
+    options: *options

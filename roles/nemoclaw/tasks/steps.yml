@@ -1,0 +1,128 @@
+---
+- name: Take the steps that the plan names
+  become: true
+  vars:
+    ansible_become_user: "{{ __nemoclaw_host.user }}"
+    # Without it, module arguments such as the key pass through a file on the host.
+    ansible_pipelining: true
+  module_defaults:
+    group/nemoclaw.fleet.openshell:
+      executable: "{{ __nemoclaw_host.cli }}"
+      gateway: "{{ __nemoclaw_host.gateway }}"
+      call_timeout: "{{ __nemoclaw_spec.call_timeout }}"
+  block:
+    # First, so that upkeep never undoes one of the steps below.
+    - name: "Record: what is declared for the agent"
+      when: "'record' in __nemoclaw_steps"
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_system:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: record
+
+    - name: "Workspace: the agent's own"
+      when: "'workspace' in __nemoclaw_steps"
+      nemoclaw.fleet.openshell_workspace:
+        name: "{{ __nemoclaw_spec.workspace }}"
+
+    - name: "Image: get it onto the host"
+      when: "'image' in __nemoclaw_steps"
+      ansible.builtin.import_tasks: image.yml
+
+    - name: "Relay: to the model server on the host's loopback"
+      when: "'relay' in __nemoclaw_steps"
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_system:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: relay
+
+    - name: "Revocation: of the stored keys"
+      when: "'revocation' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_revocation:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        revoked: "{{ __nemoclaw_facts.revoked }}"
+
+    - name: "Provider: the endpoint and its key"
+      when: "'provider' in __nemoclaw_steps"
+      nemoclaw.fleet.openshell_provider:
+        workspace: "{{ __nemoclaw_spec.workspace }}"
+        name: "{{ __nemoclaw_spec.provider.name }}"
+        type: "{{ __nemoclaw_spec.provider.type }}"
+        config: "{{ __nemoclaw_spec.provider.config }}"
+        credentials: >-
+          {{ {__nemoclaw_spec.provider.credential: __nemoclaw_keys[__nemoclaw_facts.key_source] | string}
+             if __nemoclaw_facts.key_source else omit }}
+
+    - name: "Route: inference to the model"
+      when: "'route' in __nemoclaw_steps"
+      nemoclaw.fleet.openshell_inference:
+        workspace: "{{ __nemoclaw_spec.workspace }}"
+        provider: "{{ __nemoclaw_spec.provider.name }}"
+        model: "{{ __nemoclaw_spec.route.model }}"
+        timeout: "{{ __nemoclaw_spec.route.timeout }}"
+        probe: false # The agent's own turn is the better test: it calls from the sandbox.
+
+    - name: "Volumes: for state, config and log"
+      when: "'volumes' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_volume:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: volumes
+
+    - name: "Config: OpenClaw's settings"
+      when: "'config' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_volume:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: config
+
+    - name: "Trust: the private certificate authorities"
+      when: "'trust' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_volume:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: trust
+
+    - name: "Sandbox: around the agent"
+      when: "'sandbox' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_sandbox:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        outdated: "{{ __nemoclaw_facts.outdated or omit }}"
+
+    - name: "Policy: what the agent may reach"
+      when: "'policy' in __nemoclaw_steps"
+      nemoclaw.fleet.openshell_policy:
+        workspace: "{{ __nemoclaw_spec.workspace }}"
+        sandbox: "{{ __nemoclaw_spec.name }}"
+        policy: "{{ __nemoclaw_facts.policy }}"
+        approval_lifetime: "{{ __nemoclaw_spec.approvals.lifetime }}"
+        approval_mode: "{{ 'auto' if __nemoclaw_spec.approvals.mode == 'auto' else 'manual' }}"
+        never_allow: "{{ __nemoclaw_spec.approvals.never_allow }}"
+        only_approvals: "{{ omit if __nemoclaw_facts.only_approvals is none else __nemoclaw_facts.only_approvals }}"
+        runtime: "{{ __nemoclaw_host.runtime }}"
+
+    - name: "Forward: the dashboard, on loopback"
+      when: "'forward' in __nemoclaw_steps"
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.openshell_forward:
+        workspace: "{{ __nemoclaw_spec.workspace }}"
+        sandbox: "{{ __nemoclaw_spec.name }}"
+        port: "{{ __nemoclaw_spec.dashboard.port }}"
+        target_port: "{{ __nemoclaw_spec.dashboard.target_port }}"
+        user: "{{ __nemoclaw_host.user }}"
+        after: "{{ __nemoclaw_host.gateway_unit }}"
+        unit_dir: "{{ __nemoclaw_host.unit_dir }}"
+        state: "{{ 'restarted' if __nemoclaw_facts.state == 'running' else 'stopped' }}"
+
+    - name: "Verify: the agent answers"
+      when: "'verify' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_verify:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+      register: __nemoclaw_turn
