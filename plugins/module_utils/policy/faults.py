@@ -51,10 +51,16 @@ def describe(at: Location) -> str:
     return printable(", ".join(part for part in (rule, field) if part)[:300]) or "top level"
 
 
+class RefusedError(FleetError):
+    """Lists every problem at once, so that they can all be mended before the next run."""
+
+    def __init__(self, what: str, problems: list[str]) -> None:
+        self.problems = problems
+        more = [f"... and {len(problems) - MOST_SHOWN} more."] if len(problems) > MOST_SHOWN else []
+        heading = f"{what} cannot be used. Mend the following, then run again."
+        super().__init__("\n".join([heading, *problems[:MOST_SHOWN], *more]))
+
+
 def refuse(what: str, problems: Iterable[str]) -> None:
-    """Raise one error that lists every problem, if there is any."""
-    lines = list(dict.fromkeys(problems))
-    if len(lines) > MOST_SHOWN:
-        lines[MOST_SHOWN:] = [f"... and {len(lines) - MOST_SHOWN} more."]
-    if lines:
-        raise FleetError("\n".join([f"{what} cannot be used. Mend the following, then run again.", *lines]))
+    if lines := list(dict.fromkeys(problems)):
+        raise RefusedError(what, lines)

@@ -147,11 +147,14 @@ class Blueprint:
         """Refuse an OpenShell, or an OpenClaw in the image's lockfile, that the blueprint's bounds exclude."""
         if override:
             return
-        self.check_bounds("OpenShell", openshell_version)
-        if self.openclaw_version:
-            self.check_bounds("OpenClaw", self.openclaw_version.partition("-")[0])
+        self._check_bounds("OpenShell", openshell_version)
+        self.check_openclaw_version()
 
-    def check_bounds(self, product: str, version: str) -> None:
+    def check_openclaw_version(self) -> None:
+        if self.openclaw_version:
+            self._check_bounds("OpenClaw", self.openclaw_version.partition("-")[0])
+
+    def _check_bounds(self, product: str, version: str) -> None:
         low, high = (self.manifest.get(f"{end}_{product.lower()}_version") for end in ("min", "max"))
         if (low and version_key(version) < version_key(low)) or (high and version_key(version) > version_key(high)):
             wanted = f"{low} to {high}" if low and high else f"{low} or newer" if low else f"{high} or older"

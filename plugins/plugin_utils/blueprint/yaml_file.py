@@ -34,7 +34,7 @@ class _Node:
     height: int = 1
 
 
-class _RefusedError(Exception):
+class _LineError(Exception):
     """Holds a line and a message."""
 
 
@@ -45,7 +45,7 @@ class YamlFile:
             raise FleetError(f"{self.name}: is over the limit of {LARGEST_FILE // 1024} KiB for a YAML file. Split it.")
         try:
             self._root = _Builder(yaml.parse(content, Loader=_LOADER)).document()
-        except _RefusedError as error:
+        except _LineError as error:
             raise FleetError(f"{self.name}:{error.args[0]}: {error.args[1]}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -87,9 +87,9 @@ class _Builder:
         ]
         roots = [root for root in roots if root.value is not None]
         if not roots:
-            raise _RefusedError(1, "is empty. Check that the file was saved.")
+            raise _LineError(1, "is empty. Check that the file was saved.")
         if len(roots) > 1:
-            raise _RefusedError(roots[1].line, "starts a second document. Remove the `---`, or use two files.")
+            raise _LineError(roots[1].line, "starts a second document. Remove the `---`, or use two files.")
         return roots[0]
 
     def _node(self, event: Any, depth: int) -> _Node:
@@ -97,13 +97,13 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 alias = quoted(f"*{event.anchor}")
-                raise _RefusedError(line, f"{alias} refers to no finished anchor. If it is a glob, put it in quotes.")
+                raise _LineError(line, f"{alias} refers to no finished anchor. If it is a glob, put it in quotes.")
             node = self.anchors[event.anchor]
             self._count(line, node.size, depth + node.height - 1)
             return node
         self._count(line, 1, depth)
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
-            raise _RefusedError(line, f"the tag {quoted(event.tag)} is not read here. Remove it.")
+            raise _LineError(line, f"the tag {quoted(event.tag)} is not read here. Remove it.")
         if isinstance(event, yaml.ScalarEvent):
             node = _Node(event.value if event.style or event.tag else _plain_value(event.value), line)
             node.size += len(event.value) // 64  # Or aliases of one long text would multiply it freely.
@@ -125,9 +125,9 @@ class _Builder:
     def _count(self, line: int, values: int, depth: int) -> None:
         self.values += values
         if self.values > MOST_VALUES:
-            raise _RefusedError(line, f"is over the limit of {MOST_VALUES} values, aliases included. Make it smaller.")
+            raise _LineError(line, f"is over the limit of {MOST_VALUES} values, aliases included. Make it smaller.")
         if depth > DEEPEST_NESTING:
-            raise _RefusedError(line, f"is nested past the limit of {DEEPEST_NESTING} levels. Flatten it.")
+            raise _LineError(line, f"is nested past the limit of {DEEPEST_NESTING} levels. Flatten it.")
 
 
 def _plain_value(text: str) -> Any:
@@ -144,17 +144,21 @@ def _entries(items: list[_Node]) -> dict[str, _Node]:
     own: dict[str, _Node] = {}
     for key, item in zip(items[::2], items[1::2], strict=True):
         if isinstance(key.value, (dict, list)):
-            raise _RefusedError(key.line, "has a key that is not text. Templates such as {{ x }} are never filled in.")
+            raise _LineError(key.line, "has a key that is not text. Templates such as {{ x }} are never filled in.")
         name = str(key.value).lower() if key.value is None or isinstance(key.value, bool) else str(key.value)
         if name in own:
             first = own[name].line
-            raise _RefusedError(key.line, f"{quoted(name)} is given twice, first on line {first}. Keep one.")
+            raise _LineError(key.line, f"{quoted(name)} is given twice, first on line {first}. Keep one.")
         own[name] = _Node(item.value, key.line, item.children)
     merged = own.pop("<<", None)
     if merged is None:
         return own
     for source in merged.children.values() if isinstance(merged.value, list) else [merged]:
         if not isinstance(source.value, dict):
-            raise _RefusedError(merged.line, "`<<` can merge only mappings. Point it at one.")
+            raise _LineError(merged.line, "`<<` can merge only mappings. Point it at one.")
         own = {**source.children, **own}
     return own
+
+
+def as_yaml(document: Any) -> str:
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
