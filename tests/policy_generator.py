@@ -7,10 +7,27 @@ our checks lie close to the edge of what we accept.
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import accept_policy
 
-HOSTS = ["api.one.test", "cdn.one.test", "*.one.test", "**.two.test", "a.b.two.test", "*-eu.three.test", "Mixed.Case.test"]
+HOSTS = [
+    "api.one.test",
+    "cdn.one.test",
+    "*.one.test",
+    "**.two.test",
+    "a.b.two.test",
+    "*-eu.three.test",
+    "Mixed.Case.test",
+]
 HOSTS += ["x.*.four.test", "intranet", "under_score.five.test", "198.51.100.7", "2001:db8::7"]
 ODD_HOSTS = ["*", "*.test", "a*.b*.one.test", "**x.one.test", "a..test", "one.test.", "-a.one.test", "a-.one.test"]
-ODD_HOSTS += ["https://one.test", "localhost", "", "x.*.test", "a" * 64 + ".test", "1.2.3", "_srv.one.test", "*.-a.b.test"]
+ODD_HOSTS += [
+    "https://one.test",
+    "localhost",
+    "",
+    "x.*.test",
+    "a" * 64 + ".test",
+    "1.2.3",
+    "_srv.one.test",
+    "*.-a.b.test",
+]
 PATHS = ["/**", "**", "/v1/**", "/v2/**", "/v1/*/items", "/a/{b,c}/*", "/file[0-9]", "/v?/x", "/"]
 ODD_PATHS = ["v1", "/a[", "/a/{id}", "/a**", "", "/a b", "/x?y=1", "**/z", "/[!a]", "/[z-a]"]
 PROGRAMS = ["/usr/bin/curl", "/usr/local/bin/node", "/usr/bin/python3*", "/**", "/opt/my tool/run", "/usr/bin/git"]
@@ -86,7 +103,9 @@ def _matcher(rng, protocol):
 
 def _endpoint(rng):
     endpoint = {"host": _pick(rng, HOSTS, ODD_HOSTS, 0.1)}
-    endpoint |= rng.choice([{"port": 443}, {"port": 8080}, {"ports": [8443, 443]}, {"ports": [80, 80]}, {"port": 65535}])
+    endpoint |= rng.choice(
+        [{"port": 443}, {"port": 8080}, {"ports": [8443, 443]}, {"ports": [80, 80]}, {"port": 65535}]
+    )
     protocol = rng.choice([None, None, "tcp", "rest", "rest", "rest", "websocket", "graphql", "sql", "json-rpc", "mcp"])
     if protocol:
         endpoint["protocol"] = protocol

@@ -62,8 +62,10 @@ def _bounds_notes(blueprint: Blueprint) -> list[str]:
     if max(version_key(low or OLDEST), version_key(OLDEST)) <= min(version_key(high or NEWEST), version_key(NEWEST)):
         return []
     return [
-        f"{blueprint.manifest_file.place(('min_openshell_version',))}: its bounds exclude every OpenShell that this "
-        f"collection drives ({OLDEST} to {NEWEST}). Widen them, or runs will need nemoclaw_ignore_version_bounds."
+        (
+            f"{blueprint.manifest_file.place(('min_openshell_version',))}: its bounds exclude every OpenShell this "
+            f"collection drives ({OLDEST} to {NEWEST}). Widen them, or runs will need nemoclaw_ignore_version_bounds."
+        )
     ]
 
 
