@@ -15,6 +15,7 @@ RESTLESS = [
     "/var/lib/wtmpdb",
     "/var/lib/lastlog",
     "*/.ansible",
+    "*/.sudo_as_admin_successful",
     "*.db",
     "*.db-*",
 ]
