@@ -14,7 +14,7 @@ NEMOTRON = "nvidia/nemotron-3-super-120b-a12b"
 def first(lab, host):
     """A check of the new host, and then the run that onboards it."""
     before = Agent(host).snapshot()
-    check = lab.onboard("--check", "--diff", nemoclaw_cpu="2", nemoclaw_memory="3Gi").succeeded()
+    check = lab.onboard("--check", "--diff").succeeded()
     written = before ^ Agent(host).snapshot()
     calls_in_check = list(lab.endpoint.calls)
     run = lab.onboard("--diff").succeeded()

@@ -42,6 +42,16 @@ class Run:
         return [task.name for task in self.tasks if task.status == "changed"]
 
     @property
+    def planned(self):
+        """The resources that a check run names."""
+        return {step for task in self.tasks if task.status == "changed" for step in task.result["steps"]}
+
+    @property
+    def performed(self):
+        """The resources that a real run changed, going by the names of its steps, such as "Route: inference ..."."""
+        return {name.partition(":")[0].lower() for name in self.changed}
+
+    @property
     def failure(self):
         """The messages of the tasks that failed."""
         return "\n".join(str(task.result.get("msg")) for task in self.tasks if task.status in ("failed", "unreachable"))
