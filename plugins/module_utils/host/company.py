@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from .layout import Host
 from .system import read_text
 
 LOCAL_NAMES = ["localhost", "127.0.0.1", "::1", "host.openshell.internal", "host.containers.internal"]
@@ -22,7 +21,7 @@ def proxy_environment(spec: dict[str, Any], credentials: str, *schemes: str) -> 
     return {**{f"{scheme}_proxy": url for scheme in schemes}, "no_proxy": ",".join(spec["no_proxy"])}
 
 
-def trusted_certificates(host: Host) -> str:
+def trusted_certificates(spec: dict[str, Any]) -> str:
     """The host's own authorities, and the company's beside them."""
     system = next(filter(None, (read_text(Path(path)) for path in _SYSTEM_BUNDLES)), "")
-    return f"{system}\n{host.spec['ca']}"
+    return f"{system}\n{spec['ca']}"

@@ -7,6 +7,7 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..errors import FleetError
 from ..process import run
@@ -42,11 +43,11 @@ def packages_for(programs: list[str]) -> list[str]:
     return [name for program in programs for name in _PACKAGES[platform.distribution][program].split()]
 
 
-def needed_programs(host: Host) -> list[str]:
-    programs = ["docker"] if host.runtime == "docker" else ["podman", "pasta", "newuidmap", "ip"]
-    if host.spec["close_ports"]:
+def needed_programs(spec: dict[str, Any]) -> list[str]:
+    programs = ["docker"] if spec["runtime"] == "docker" else ["podman", "pasta", "newuidmap", "ip"]
+    if spec["close_ports"]:
         programs.append("nft")
-    if os.geteuid() == 0 and host.spec["install_packages"]:
+    if os.geteuid() == 0 and spec["install_packages"]:
         programs.append("setfacl")  # Ansible needs it to become the owner when pipelining is off.
     return programs
 
@@ -59,7 +60,7 @@ class Packages(Resource[list[str]]):
     files: Path | None = None
 
     def read(self) -> list[str]:
-        return [program for program in needed_programs(self.host) if not find_program(program)]
+        return [program for program in needed_programs(self.host.spec) if not find_program(program)]
 
     def compare(self, live: list[str]) -> Change | None:
         return Change("packages", "create", None, live) if live else None
@@ -68,13 +69,14 @@ class Packages(Resource[list[str]]):
         if not self.host.spec["install_packages"]:
             raise FleetError(f"This host lacks {', '.join(live)}. Install that, or allow openshell_install_packages.")
         with tempfile.TemporaryDirectory() as scratch:
-            manager = PackageManager(self.host, Path(scratch))
+            manager = PackageManager(self.host.spec, self.host.proxy_credentials, Path(scratch))
             manager.install(packages_for(live), self.files)
 
 
 @dataclass
 class PackageManager:
-    host: Host
+    spec: dict[str, Any]
+    proxy_credentials: str
     scratch: Path
 
     def install(self, names: list[str], files: Path | None) -> None:
@@ -82,7 +84,7 @@ class PackageManager:
             self._dnf("install", *(["--disablerepo=*", *map(str, files.glob("*.rpm"))] if files else names))
         else:
             options = self._local_repository(files) if files else []
-            self._apt(*options, "update")
+            self._apt(*options, "update", check=False)  # One broken source of many need not stop the installation.
             self._apt(*options, "install", "--no-remove", *names)
 
     def download(self, names: list[str], folder: Path) -> None:
@@ -112,25 +114,27 @@ class PackageManager:
         }
         return [f"--option={name}={value}" for name, value in settings.items()]
 
-    def _apt(self, *args: str) -> None:
+    def _apt(self, *args: str, check: bool = True) -> None:
         options = ["DPkg::Lock::Timeout=300", "DPkg::Options::=--force-confold"]
         options += [f"Acquire::https::CAInfo={bundle}" for bundle in self._certificates()]
-        self._run("apt-get", "--yes", "--quiet", *(f"--option={option}" for option in options), *args)
+        self._run("apt-get", "--yes", "--quiet", *(f"--option={option}" for option in options), *args, check=check)
 
     def _dnf(self, *args: str) -> None:
         self._run("dnf", "--assumeyes", *(f"--setopt=sslcacert={bundle}" for bundle in self._certificates()), *args)
 
     def _certificates(self) -> list[Path]:
-        if not self.host.spec["ca"]:
+        if not self.spec["ca"]:
             return []
-        (self.scratch / "ca.pem").write_text(trusted_certificates(self.host))
+        (self.scratch / "ca.pem").write_text(trusted_certificates(self.spec))
         self.scratch.chmod(0o755)  # apt downloads as a user of its own.
         (self.scratch / "ca.pem").chmod(0o644)
         return [self.scratch / "ca.pem"]
 
-    def _run(self, *argv: str) -> None:
-        proxy = proxy_environment(self.host.spec, self.host.proxy_credentials, "http", "https")
-        run(argv, env={**os.environ, **proxy, "DEBIAN_FRONTEND": "noninteractive"}, timeout=_TIMEOUT).check(
-            "Check the host's package sources. Behind a proxy, set openshell_proxy; with no network, put the "
-            f"packages in the folder packages/{Platform.read()} of openshell_mirror."
-        )
+    def _run(self, *argv: str, check: bool = True) -> None:
+        proxy = proxy_environment(self.spec, self.proxy_credentials, "http", "https")
+        outcome = run(argv, env={**os.environ, **proxy, "DEBIAN_FRONTEND": "noninteractive"}, timeout=_TIMEOUT)
+        if check:
+            outcome.check(
+                "Check the host's package sources. Behind a proxy, set openshell_proxy; with no network, put the "
+                f"packages in the folder packages/{Platform.read()} of openshell_mirror."
+            )

@@ -84,7 +84,7 @@ class Service(Resource[Running]):
         return {
             "gateway.toml": ("" if host.layout["adopted"] else gateway_config(host), 0o644),
             "gateway.env": (f"{self._owners_settings()[1]}\n{lines}", 0o600),
-            "ca.pem": (host.spec["ca"] and trusted_certificates(host), 0o644),
+            "ca.pem": (host.spec["ca"] and trusted_certificates(host.spec), 0o644),
             "proxy-login": (
                 host.proxy_credentials if host.spec["proxy"] and host.spec["proxy_sandboxes"] else "",
                 0o400,

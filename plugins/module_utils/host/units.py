@@ -23,6 +23,8 @@ def gateway_config(host: Host) -> str:
         driver.update(sandbox_namespace=layout["namespace"], supervisor_bin=str(host.bin_dir / "openshell-sandbox"))
     else:
         driver.update(supervisor_image=SUPERVISOR_IMAGE, host_gateway_ip=layout["host_address"])
+        # Under Podman the supervisor may not signal the agent, so every stop takes all of this time.
+        driver.update(stop_timeout_secs=10)
         if spec["proxy"] and spec["proxy_sandboxes"]:
             driver.update(https_proxy=spec["proxy"], no_proxy=",".join(spec["no_proxy"]))
             if spec["proxy_login"]:
@@ -87,6 +89,7 @@ def podman_unit(host: Host) -> str:
         f"RuntimeDirectory=nemoclaw-podman-{host.user}",
         "RuntimeDirectoryMode=0700",
         "Delegate=yes",
+        "KillMode=process",  # Sandboxes outlive a crash of the API, and so does the table that closes their ports.
         *([f"ExecStartPre=+{quote('ip', 'address', 'replace', f'{address}/32', 'dev', 'lo')}"] if address else []),
         *_closed(host, "podman", f"iifname != lo tcp flags & (syn | ack) == syn {ours}"),
         f"ExecStart={quote('podman', 'system', 'service', '--time=0', f'unix://{host.podman_socket}')}",
@@ -101,6 +104,8 @@ def _gateway_rules(host: Host) -> list[str]:
     port, bridge = str(host.layout["port"]), host.layout["bridge"]
     interfaces = ", ".join(f'"{name}"' for name in ("lo", bridge) if name)
     rules = _closed(host, "gateway", f"iifname != {{ {interfaces} }} tcp dport {port}")
+    if rules:
+        rules += [f"ExecStopPost=-+{quote('nft', f'delete table inet nemoclaw-gateway-{host.user}')}"]
     if bridge and host.spec["open_firewall"]:
         rules += [f"ExecStartPre=+{quote(*firewall_rule(host, '-I'))}"]
         rules += [f"ExecStopPost=-+{quote(*firewall_rule(host, '-D'))}"]
@@ -114,15 +119,12 @@ def firewall_rule(host: Host, action: str) -> list[str]:
 
 
 def _closed(host: Host, what: str, match: str) -> list[str]:
-    """A table of our own that lives as long as the unit. It only refuses, and leaves the host's rules alone."""
+    """A table of our own, made anew at each start. It only refuses, and leaves the host's rules alone."""
     if not host.spec["close_ports"]:
         return []
     table = f"table inet nemoclaw-{what}-{host.user}"
     chain = f"chain input {{ type filter hook input priority -5; {match} reject with tcp reset; }}"
-    return [
-        f"ExecStartPre=+{quote('nft', f'add {table}; delete {table}; {table} {{ {chain}; }}')}",
-        f"ExecStopPost=-+{quote('nft', f'delete {table}')}",
-    ]
+    return [f"ExecStartPre=+{quote('nft', f'add {table}; delete {table}; {table} {{ {chain}; }}')}"]
 
 
 def _lines(*lines: str) -> str:

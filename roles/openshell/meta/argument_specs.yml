@@ -144,3 +144,15 @@ argument_specs:
   inputs:
     short_description: Check the role's variables and lend them to another role
     options: *options
+  bundle:
+    short_description: Fill a folder that serves as O(openshell_mirror) for hosts with no network
+    description:
+      - Run it on one connected host of each platform. It installs nothing there.
+      - The folder gets the verified release for that host's architecture, and the runtime's packages with all that
+        they depend on.
+    options:
+      <<: *options
+      openshell_bundle_dir:
+        description: The folder on the controller.
+        type: str
+        required: true
