@@ -29,7 +29,8 @@ options:
     type: str
     default: openshell
   call_timeout:
-    description: Seconds that one C(openshell) call, or a wait for its effect, may take. Creating, starting and stopping a sandbox may take 330.
+    description: Seconds that one C(openshell) call, or a wait for its effect, may take. Creating, starting and stopping
+      a sandbox may take 330.
     type: int
     default: 60
 requirements:

@@ -8,6 +8,7 @@ import re
 import shlex
 import signal
 import subprocess
+import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -33,7 +34,7 @@ class Outcome:
 
     @property
     def command(self) -> str:
-        return shlex.join([os.path.basename(self.argv[0]), *self.argv[1:]])[:300]
+        return textwrap.shorten(shlex.join([os.path.basename(self.argv[0]), *self.argv[1:]]), 140, placeholder=" ...")
 
     @property
     def text(self) -> str:

@@ -30,9 +30,17 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:40]
 
 
+def make_folder(path: Path, mode: int) -> None:
+    """Like `mkdir -p`, but each new folder gets `mode` whatever the umask is."""
+    if not path.is_dir():
+        make_folder(path.parent, mode)
+        path.mkdir(mode, exist_ok=True)
+        path.chmod(mode)
+
+
 def write_atomically(path: Path, content: bytes, mode: int = 0o600) -> None:
     """After a crash the file is either the old one or the whole new one."""
-    path.parent.mkdir(mode=0o755 if mode & 0o004 else 0o700, parents=True, exist_ok=True)
+    make_folder(path.parent, 0o755 if mode & 0o004 else 0o700)
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as file:

@@ -67,7 +67,7 @@ class Runtime:
     def throwaway(
         self, image: str, volumes: dict[str, str], *command: str, user: str | None = "0", stdin: bytes = b""
     ) -> Outcome:
-        """Run a command beside some volumes (name to path), in a container with no network. User None is the image's."""
+        """Run a command beside volumes (name to path), in a container with no network. User None is the image's."""
         mounts = [word for name, path in volumes.items() for word in ("-v", f"{name}:{path}")]
         options = ["--rm", "-i", "--pull", "never", "--network", "none", "--entrypoint", command[0]]
         options += ["--user", user] if user else []

@@ -1,4 +1,4 @@
-"""The plan for a whole workstation, made as root: the host's own differences, and its agent's as the owner sees them."""
+"""A whole workstation's plan, made as root: the host's own differences, and its agent's as the owner sees them."""
 
 from __future__ import annotations
 
@@ -6,17 +6,18 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from .account import find_account, start_as
 from .agent.agent import Agent
 from .agent.declaration import Declaration
 from .agent.plan import NEW_SANDBOX, plan_agent
 from .agent.relay import relay_for
-from .agent.survey import Survey, survey
+from .agent.survey import survey, survey_without_gateway
 from .errors import FleetError
 from .host.layout import layout
 from .host.plan import plan_host
-from .resource import Change, concurrently
+from .resource import Change
 from .resources.forward import Forward
 from .systemd import UnitState
 
@@ -37,13 +38,9 @@ def plan_workstation(
     owners_view = _start_owners_view(agent, keys)
     forward = agent.forward
     ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
-    found = concurrently(
-        host=lambda: plan_host(host_spec, host, ports) if with_host else [],
-        forward=forward.read,
-        record=Declaration(agent).plan,
-        relay=relay_for(agent).plan,
-    )
-    host_changes = found.pop("host")
+    host_changes = plan_host(host_spec, host, ports, _names_to_resolve(agent)) if with_host else []
+    forward_state = forward.read()
+    changes = [Declaration(agent).plan(), relay_for(agent).plan()]
     view = owners_view()
     if "unreadable" in view:
         if not host_changes:
@@ -54,10 +51,17 @@ def plan_workstation(
         raise FleetError(
             f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
         )
-    changes = [Change(**change) for change in view["changes"]]
-    found["forward"] = _forward_change(forward, found["forward"], view)
-    changes += [change for change in found.values() if change]
-    return _result(host, host_changes, sorted(changes, key=lambda change: STEPS.index(change.resource)), view["facts"])
+    changes += [_forward_change(forward, forward_state, view), *(Change(**change) for change in view["changes"])]
+    ordered = sorted(filter(None, changes), key=lambda change: STEPS.index(change.resource))
+    return _result(host, host_changes, ordered, view["facts"])
+
+
+def _names_to_resolve(agent: Agent) -> list[str]:
+    """Only for a new agent: a laptop that is offline for the day is still converged."""
+    provider = agent.spec["provider"]
+    if provider["relay_port"] or agent.spec["sandbox"]["env"].get("HTTPS_PROXY") or agent.root_record("agent").load():
+        return []
+    return [str(urlsplit(provider["endpoint"]).hostname)]
 
 
 def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[str, Any]]:
@@ -66,7 +70,7 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
 
     def view() -> dict[str, Any]:
         try:
-            live = survey(agent) if on_host else Survey()
+            live = survey(agent) if on_host else survey_without_gateway(agent)
         except FleetError as error:
             return {"unreadable": str(error)}
         plan = plan_agent(agent, live, keys, on_host)

@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_image
 short_description: Get an agent's image onto its host
 description:
-  - Builds the blueprint's image, or pulls one that is pinned by digest. A built image is named after a hash of its inputs, so the same inputs are no change.
+  - Builds the blueprint's image, or pulls one that is pinned by digest. A built image is named after a hash of its
+    inputs, so the same inputs are no change.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

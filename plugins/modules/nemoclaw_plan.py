@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_plan
 short_description: List what differs on a workstation, in one read-only call
 description:
-  - Verifies and resolves the blueprint on the controller, reads the host's live state, and returns one change per resource that differs. Check mode, the diff and the choice of which steps run all come from that list.
+  - Verifies and resolves the blueprint on the controller, reads the host's live state, and returns one change per
+    resource that differs. Check mode, the diff and the choice of which steps run all come from that list.
   - Run it with C(become). It reads the owner's things with the owner's rights.
   - It reports C(changed) only in check mode. In a real run the steps do.
 author: The nemoclaw.fleet maintainers
@@ -17,7 +18,8 @@ options:
     type: dict
     required: true
   agent:
-    description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix. Without them only the host is planned.
+    description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix. Without them only the host is
+      planned.
     type: dict
   with_host:
     description: Whether to plan OpenShell's own installation too.

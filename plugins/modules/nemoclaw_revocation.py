@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_revocation
 short_description: Revoke the API keys stored for an agent, or lift the revocation
 description:
-  - Revoking removes the workspace's route and every provider that the role stored there, and records that, so that no key from the controller's environment is stored again.
+  - Revoking removes the workspace's route and every provider that the role stored there, and records that, so that no
+    key from the controller's environment is stored again.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

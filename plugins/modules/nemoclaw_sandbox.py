@@ -5,8 +5,10 @@ DOCUMENTATION = r"""
 module: nemoclaw_sandbox
 short_description: Converge an agent's sandbox without losing its files
 description:
-  - Creates, starts or stops the sandbox. One in Error is rebuilt as it was made. One whose fixed settings differ is replaced only if the spec allows it.
-  - Before a sandbox is deleted, it is stopped and a verified backup is taken. If its successor does not answer, the old one comes back. A journal lets any later run finish the job.
+  - Creates, starts or stops the sandbox. One in Error is rebuilt as it was made. One whose fixed settings differ is
+    replaced only if the spec allows it.
+  - Before a sandbox is deleted, it is stopped and a verified backup is taken. If its successor does not answer, the old
+    one comes back. A journal lets any later run finish the job.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

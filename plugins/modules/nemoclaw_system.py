@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_system
 short_description: Converge one of an agent's resources that belong to root
 description:
-  - The record is what was declared for the agent. The relay lets its sandbox reach a model server on the host's loopback.
+  - The record is what was declared for the agent. The relay lets its sandbox reach a model server on the host's
+    loopback.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_verify
 short_description: Prove that an agent answers
 description:
-  - Waits for OpenClaw, checks that the sandbox refuses a write that only Landlock can refuse, and has one real turn in a conversation of its own. An empty reply is a failure.
+  - Waits for OpenClaw, checks that the sandbox refuses a write that only Landlock can refuse, and has one real turn in
+    a conversation of its own. An empty reply is a failure.
   - A passed turn is recorded with the sandbox, config, key, route and OpenShell version that it rested on.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:

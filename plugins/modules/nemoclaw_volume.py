@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_volume
 short_description: Converge an agent's volumes, or the files in them
 description:
-  - V(volumes) makes the volumes. V(config) writes OpenClaw's configuration and its dashboard token. V(trust) writes the certificate authorities.
+  - V(volumes) makes the volumes. V(config) writes OpenClaw's configuration and its dashboard token. V(trust) writes the
+    certificate authorities.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

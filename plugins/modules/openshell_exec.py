@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: openshell_exec
 short_description: Run a command in an OpenShell sandbox
 description:
-  - Runs a command under the sandbox's policy, with no terminal and with a deadline. Its words reach it as they are; for shell syntax, run C(sh -c).
+  - Runs a command under the sandbox's policy, with no terminal and with a deadline. Its words reach it as they are; for
+    shell syntax, run C(sh -c).
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common.cli

@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: openshell_forward
 short_description: Keep a port of a sandbox reachable on its host
 description:
-  - Runs C(openshell forward service) as a systemd system unit, so the forward returns after a crash, a restart of the sandbox or a reboot. Needs root, to write the unit.
+  - Runs C(openshell forward service) as a systemd system unit, so the forward returns after a crash, a restart of the
+    sandbox or a reboot. Needs root, to write the unit.
   - A port that something else listens on is refused.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:

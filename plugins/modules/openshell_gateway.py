@@ -5,8 +5,10 @@ DOCUMENTATION = r"""
 module: openshell_gateway
 short_description: Register a local OpenShell gateway with the CLI
 description:
-  - Registers a gateway that runs on this host for the current user, with the client certificate that C(openshell-gateway generate-certs) made for that user, and checks that it answers.
-  - The role C(nemoclaw.fleet.openshell) installs and runs the gateway itself. Removing a registration leaves the gateway and its sandboxes alone.
+  - Registers a gateway that runs on this host for the current user, with the client certificate that
+    C(openshell-gateway generate-certs) made for that user, and checks that it answers.
+  - The role C(nemoclaw.fleet.openshell) installs and runs the gateway itself. Removing a registration leaves the
+    gateway and its sandboxes alone.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

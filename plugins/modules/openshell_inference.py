@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: openshell_inference
 short_description: Manage a workspace's inference route
 description:
-  - The route decides which provider and model answer at C(https://inference.local), for every sandbox of the workspace. Running sandboxes follow a change within about five seconds.
+  - The route decides which provider and model answer at C(https://inference.local), for every sandbox of the workspace.
+    Running sandboxes follow a change within about five seconds.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common
@@ -22,7 +23,8 @@ options:
     description: Seconds that a request may take. Leave it out to keep the route's own, which starts at 60.
     type: int
   probe:
-    description: Have the gateway call the endpoint before it accepts a change. It calls from the host, whereas sandboxes call from their containers.
+    description: Have the gateway call the endpoint before it accepts a change. It calls from the host, whereas
+      sandboxes call from their containers.
     type: bool
     default: true
   state:

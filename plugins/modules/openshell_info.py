@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: openshell_info
 short_description: Read an OpenShell gateway's state
 description:
-  - Reads the gateway's version and workspaces, and one workspace's providers, route and sandboxes. It changes nothing and returns no secret.
+  - Reads the gateway's version and workspaces, and one workspace's providers, route and sandboxes. It changes nothing
+    and returns no secret.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

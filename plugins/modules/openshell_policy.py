@@ -5,9 +5,12 @@ DOCUMENTATION = r"""
 module: openshell_policy
 short_description: Manage the policy of an OpenShell sandbox
 description:
-  - Makes the live policy the declared one plus the operators' approvals that still hold, and waits until the sandbox has loaded it. Any other edit is put back. The diff reads as access gained and lost.
-  - Approvals are carried over by approving them again, because copying them into a document would let them reach private addresses.
-  - Filesystem, Landlock and process sections that you leave out keep their live values. Changing them needs a new sandbox, and is refused.
+  - Makes the live policy the declared one plus the operators' approvals that still hold, and waits until the sandbox
+    has loaded it. Any other edit is put back. The diff reads as access gained and lost.
+  - Approvals are carried over by approving them again, because copying them into a document would let them reach
+    private addresses.
+  - Filesystem, Landlock and process sections that you leave out keep their live values. Changing them needs a new
+    sandbox, and is refused.
   - Putting back a filesystem path that was added by hand restarts the sandbox.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
@@ -31,11 +34,13 @@ options:
     choices: [present, absent]
     default: present
   approval_lifetime:
-    description: V(stop) for until the sandbox next stops, V(sandbox) for its whole life, or a duration such as V(30m), V(8h) or V(7d). Older approvals are withdrawn.
+    description: V(stop) for until the sandbox next stops, V(sandbox) for its whole life, or a duration such as V(30m),
+      V(8h) or V(7d). Older approvals are withdrawn.
     type: str
     default: sandbox
   never_allow:
-    description: Hosts, or patterns such as V(**.example.com), whose approvals are withdrawn. A policy that allows one is refused.
+    description: Hosts, or patterns such as V(**.example.com), whose approvals are withdrawn. A policy that allows one
+      is refused.
     type: list
     elements: str
     default: []
@@ -48,7 +53,8 @@ options:
     type: str
     choices: [manual, auto]
   runtime:
-    description: The gateway's container runtime, which knows when the sandbox last started. Used for O(approval_lifetime=stop).
+    description: The gateway's container runtime, which knows when the sandbox last started. Used for
+      O(approval_lifetime=stop).
     type: str
     choices: [docker, podman]
     default: docker

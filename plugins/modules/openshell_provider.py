@@ -5,7 +5,9 @@ DOCUMENTATION = r"""
 module: openshell_provider
 short_description: Manage the credentials that an OpenShell gateway holds
 description:
-  - OpenShell never shows a provider's values again. The module keeps a salted fingerprint of each credential in C(~/.local/state/nemoclaw), tied to the provider's id and version, so it notices both a new value and an edit made elsewhere.
+  - OpenShell never shows a provider's values again. The module keeps a salted fingerprint of each credential in
+    C(~/.local/state/nemoclaw), tied to the provider's id and version, so it notices both a new value and an edit made
+    elsewhere.
   - Credentials reach the CLI in its environment, never in its arguments.
   - A provider that the inference route uses is not removed.
 author: The nemoclaw.fleet maintainers
@@ -22,7 +24,8 @@ options:
     description: Such as V(nvidia), V(openai) or V(anthropic). Needed to create a provider, and fixed from then on.
     type: str
   credentials:
-    description: The exact set of secrets, by variable name. White space around a value is dropped. Leave it out to keep the stored ones.
+    description: The exact set of secrets, by variable name. White space around a value is dropped. Leave it out to keep
+      the stored ones.
     type: dict
   config:
     description: The exact set of settings, which are not secret. Leave it out to keep the stored ones.

@@ -5,8 +5,10 @@ DOCUMENTATION = r"""
 module: openshell_sandbox
 short_description: Manage an OpenShell sandbox
 description:
-  - OpenShell fixes a sandbox's settings when it is created, and does not show them. The module keeps a hash of each in a label, and compares the ones that you give.
-  - A different setting, the phase Error and O(state=absent) all need the sandbox deleted. That is refused without O(discard_files).
+  - OpenShell fixes a sandbox's settings when it is created, and does not show them. The module keeps a hash of each in
+    a label, and compares the ones that you give.
+  - A different setting, the phase Error and O(state=absent) all need the sandbox deleted. That is refused without
+    O(discard_files).
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common

@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: openshell_workspace
 short_description: Manage an OpenShell workspace
 description:
-  - A workspace holds sandboxes, providers and one inference route. Sandboxes that need different models need different workspaces.
+  - A workspace holds sandboxes, providers and one inference route. Sandboxes that need different models need different
+    workspaces.
   - A workspace that still holds a sandbox or a provider is not removed.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:

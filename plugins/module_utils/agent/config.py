@@ -60,7 +60,7 @@ class Config(Resource[LiveConfig]):
 
     def _validate(self) -> None:
         """A running OpenClaw passes over a config that it refuses, and then cannot start on it."""
-        script = "cat > /tmp/new.json && OPENCLAW_CONFIG_PATH=/tmp/new.json OPENCLAW_STATE_DIR=/tmp/state openclaw config validate"
+        script = "cat > /tmp/new && OPENCLAW_CONFIG_PATH=/tmp/new OPENCLAW_STATE_DIR=/tmp/s openclaw config validate"
         config = json.dumps(self._with_token("0" * 48)).encode()
         outcome = self.agent.runtime.throwaway(
             self.agent.spec["image"]["reference"], {}, "sh", "-c", script, stdin=config

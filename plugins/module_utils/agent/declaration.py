@@ -22,6 +22,7 @@ _LASTING = (
     "namespace",
     "network",
     "bridge",
+    "host_address",
 )
 
 

@@ -15,6 +15,10 @@ BUILD_TIMEOUT = 3600
 LiveImage = Optional[dict[str, Any]]
 
 
+def can_fetch(wanted: dict[str, Any]) -> bool:
+    return bool(wanted["inputs"]) or "@sha256:" in wanted["reference"]
+
+
 @dataclass
 class Image(Resource[LiveImage]):
     """`wanted` is a spec's `image`. `files` is the build's context, and is needed only to apply."""
@@ -30,7 +34,7 @@ class Image(Resource[LiveImage]):
         reference = self.wanted["reference"]
         if live:
             return None
-        if not self.wanted["inputs"] and "@sha256:" not in reference:
+        if not can_fetch(self.wanted):
             raise FleetError(
                 f"The image {reference} is not on this host, and a tag can be moved, so it is not pulled. "
                 "Pin it as NAME@sha256:DIGEST, or load it on the host."

@@ -5,9 +5,10 @@ from __future__ import annotations
 from ..errors import FleetError
 from .agent import STATE_PATH, Agent
 
-_RELEASE = f"""
-import os, sqlite3
-path = "{STATE_PATH}/state/openclaw.sqlite"
+_DATABASE = f"{STATE_PATH}/state/openclaw.sqlite"
+_RELEASE = """
+import os, sqlite3, sys
+path = sys.argv[1]
 if os.path.isfile(path):
     with sqlite3.connect(path) as database:
         if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'state_leases'").fetchone():
@@ -22,5 +23,7 @@ def release_lease(agent: Agent, image: str) -> None:
         raise FleetError(
             f"The container {holders[0]} still runs on the agent's state, {volume}. Stop it, then run again."
         )
-    outcome = agent.runtime.throwaway(image, {volume: STATE_PATH}, "python3", "-I", "-c", _RELEASE, user=None)
+    outcome = agent.runtime.throwaway(
+        image, {volume: STATE_PATH}, "python3", "-I", "-c", _RELEASE, _DATABASE, user=None
+    )
     outcome.check("The agent's database could not be opened. Restore a backup, or mend the image.")

@@ -20,6 +20,7 @@ class Standing:
     image_id: str | None = None  # Of the spec's image, if the host has it.
     made: dict[str, Any] = field(default_factory=dict)
     journal: dict[str, Any] = field(default_factory=dict)
+    stillborn: bool = False  # In Error before the agent had ever answered.
 
 
 @dataclass
@@ -37,7 +38,13 @@ class AgentSandbox(Resource[Standing]):
 
     def standing(self, sandbox: LiveSandbox, container: Container | None, image: dict[str, Any] | None) -> Standing:
         made, journal = self.agent.record("made").load(), self.agent.record("replacement").load()
-        return Standing(sandbox, container, image["Id"] if image else None, made, journal)
+        failed = sandbox is not None and sandbox["phase"] == "Error"
+        stillborn = failed and not self.agent.record("verified").load().get("keys")
+        return Standing(sandbox, container, image["Id"] if image else None, made, journal, stillborn)
+
+    def may_replace(self, live: Standing) -> bool:
+        """The opt-in protects a working agent. A first attempt that failed needs none."""
+        return bool(self.agent.spec["replace"] != "never" or live.stillborn)
 
     def differing(self, live: Standing) -> list[str]:
         """The settings that only a new sandbox can take."""
@@ -45,7 +52,7 @@ class AgentSandbox(Resource[Standing]):
             return []
         if LABEL + "confinement" not in (live.sandbox.get("labels") or {}):
             raise FleetError(
-                f"The workspace {self.agent.cli.workspace} has a sandbox {self.agent.name} that this collection did not "
+                f"The workspace {self.agent.cli.workspace} has a sandbox {self.agent.name} that we did not "
                 "make. Choose another nemoclaw_sandbox_name or nemoclaw_workspace."
             )
         differing = differing_settings(live.sandbox, self.agent.settings)
@@ -56,7 +63,7 @@ class AgentSandbox(Resource[Standing]):
     def refusal(self, live: Standing) -> str | None:
         """Why the run must fail, once it has made every change that it can."""
         differing = self.differing(live)
-        if not differing or self.agent.spec["replace"] != "never" or self.agent.state == "quarantined":
+        if not differing or self.may_replace(live) or self.agent.state == "quarantined":
             return None
         return (
             f"The sandbox {self.agent.name} has to be replaced to take its new {', '.join(differing)}, so it runs as "
@@ -76,7 +83,7 @@ class AgentSandbox(Resource[Standing]):
         if sandbox is None:
             return Change("sandbox", "create", None, {**after, **self.agent.settings})
         differing = self.differing(live)
-        if self.agent.spec["replace"] != "never" and (differing or sandbox["id"] == self.outdated):
+        if self.may_replace(live) and (differing or sandbox["id"] == self.outdated):
             old = {name: live.made.get("settings", {}).get(name) for name in differing}
             new = {name: self.agent.settings[name] for name in differing}
             return Change(
@@ -96,7 +103,7 @@ class AgentSandbox(Resource[Standing]):
         elif change.action == "start":
             Sandbox(agent.cli, agent.name).start()
         elif live.sandbox and change.action != "stop":
-            old = self._as_made(live)
+            old = Build.wanted(agent) if live.stillborn else self._as_made(live)
             rebuild(agent, live.sandbox, old, Build.wanted(agent) if change.action == "replace" else old)
         if agent.state != "running":
             halt(agent)

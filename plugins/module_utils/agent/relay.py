@@ -16,8 +16,8 @@ SOCKET = """\
 [Unit]
 Description=Sandboxes' way to the model server on 127.0.0.1:{port}
 DefaultDependencies=no
-After=docker.service
-PartOf=docker.service
+After={gateway}
+PartOf={gateway}
 
 [Socket]
 ListenStream={address}:{bridge_port}
@@ -25,7 +25,7 @@ BindToDevice={bridge}
 FreeBind=true
 
 [Install]
-WantedBy=docker.service
+WantedBy={gateway}
 """
 SERVICE = """\
 [Unit]
@@ -54,7 +54,13 @@ class Relay(Resource[Units]):
             port=port, name=name, command=quote("/usr/lib/systemd/systemd-socket-proxyd", f"127.0.0.1:{port}")
         )
         socket = (
-            SOCKET.format(port=port, bridge_port=bridge_port(port), address=self._address(), bridge=host["bridge"])
+            SOCKET.format(
+                port=port,
+                bridge_port=bridge_port(port),
+                address=self._address(),
+                bridge=host["bridge"] or "lo",
+                gateway=host["gateway_unit"],
+            )
             if wanted
             else None
         )
@@ -69,9 +75,11 @@ class Relay(Resource[Units]):
 
     def _address(self) -> str:
         host = self.agent.host
-        if host["runtime"] != "docker" or not host.get("bridge"):
+        if host["host_address"]:
+            return str(host["host_address"])
+        if not host["bridge"]:
             raise FleetError(
-                "A model server on the host's loopback can be relayed only to a Docker gateway that this collection "
+                "A model server on the host's loopback can be relayed only to a gateway that this collection "
                 "set up. Give nemoclaw_endpoint an address that containers can reach."
             )
         network = self.agent.runtime.inspect("network", host["network"]) if host.get("gateway_exists", True) else None

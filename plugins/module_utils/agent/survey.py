@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..errors import FleetError
 from ..ports import serves
 from ..resource import concurrently
 from ..resources.approval_mode import ApprovalMode
@@ -16,7 +17,7 @@ from ..resources.workspace import LiveWorkspace, Workspace
 from ..versions import check_supported
 from .agent import Agent
 from .config import Config, LiveConfig
-from .image import Image, LiveImage
+from .image import Image, LiveImage, can_fetch
 from .lifecycle import AgentSandbox, Standing
 from .trust import Trust
 from .turn import is_ready
@@ -62,6 +63,17 @@ def survey(agent: Agent) -> Survey:
     if sandbox and sandbox["phase"] == "Ready":
         found["ready"] = found["dashboard_serves"] or is_ready(agent)
     return Survey(**found)
+
+
+def survey_without_gateway(agent: Agent) -> Survey:
+    """Only the runtime can hold anything yet. If it is still to be set up, the plan is made again once it has been."""
+    wanted = agent.spec["image"]
+    try:
+        found = _around_container(agent, None)
+        image = Image(agent.runtime, wanted).read()
+    except FleetError:
+        return Survey(image=None if can_fetch(wanted) else {"Id": None})
+    return Survey(image=image, volumes=found["volumes"], config=found["config"], trust=found.get("trust"))
 
 
 def _around_sandbox(agent: Agent) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def ask(agent: Agent, message: str, session: str) -> str:
     route = f"the model {agent.spec['route']['model']} at {agent.spec['provider']['endpoint']}"
     raise FleetError(
         f"The agent did not answer: {printable(_without_token(agent, fault))}{_log_tail(agent)}\n"
-        f"Check the key (nemoclaw_api_key replaces it), and that {route} can be reached from a container. Then run again."
+        f"Check the key (nemoclaw_api_key replaces it), and that {route} can be reached from a container."
     )
 
 

@@ -101,7 +101,7 @@ def trial_turn(agent: Agent) -> str:
 
 
 def _check_confinement(agent: Agent) -> None:
-    """/var/tmp is open to every user, so only Landlock can be what refuses the write."""
+    """Every user may write to /var/tmp, so only Landlock can be what refuses it."""
     writable = agent.live_policy().get("filesystem_policy", {}).get("read_write", [])
     exempt = ["/var/tmp"] if {"/var", "/var/tmp"} & set(writable) else []  # noqa: S108
     found = agent.cli.checked(agent.cli.execute(agent.name, ["sh", "-c", _CONFINEMENT_CHECK, "sh", *exempt])).text

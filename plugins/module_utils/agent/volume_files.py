@@ -34,7 +34,7 @@ def read_file(agent: Agent, use: str, name: str, container: Container | None) ->
 
 
 def write_file(agent: Agent, use: str, name: str, content: bytes, after: str = "/dev/null") -> None:
-    """Replace a file in one step, so that OpenClaw never loads half of it. `after` is a file of the image to put first."""
+    """Replace a file in one step, so that nothing loads half of it. `after` is a file of the image to put first."""
     script = 'umask 022 && cat "$2" - > "/mnt/.$1" && sync "/mnt/.$1" && mv -f "/mnt/.$1" "/mnt/$1"'
     image = agent.spec["image"]["reference"]
     agent.runtime.throwaway(

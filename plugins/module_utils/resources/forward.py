@@ -78,10 +78,10 @@ class Forward(Resource[UnitState]):
     def read(self) -> UnitState:
         live = self.unit.read()
         ours = f':{self.port}"\n' in (live.text or "") and live.enabled
-        if self.state == "present" and not (ours and live.active) and not can_bind(self.bind, self.port):
-            # Between two restarts our own listener may have just come back.
-            if not (ours and self.unit.read().active):
-                raise FleetError(f"Something else listens on {self.local}. Stop it, or choose another port.")
+        taken = self.state == "present" and not (ours and live.active) and not can_bind(self.bind, self.port)
+        # Between two restarts our own listener may have just come back.
+        if taken and not (ours and self.unit.read().active):
+            raise FleetError(f"Something else listens on {self.local}. Stop it, or choose another port.")
         return live
 
     def compare(self, live: UnitState) -> Change | None:

@@ -98,7 +98,8 @@ class Provider(Resource[LiveProvider]):
     def compare(self, live: LiveProvider) -> Change | None:
         if live and live.routed:
             raise FleetError(f"The inference route uses the provider {self.name}. Change or remove the route first.")
-        return difference("provider", live and describe(self.name, live), self._wanted(live) if self.present else None)
+        before = describe(self.name, live) if live else None
+        return difference("provider", before, self._wanted(live) if self.present else None)
 
     def _wanted(self, live: LiveProvider) -> dict[str, Any]:
         kind = self.type and TYPE_ALIASES.get(self.type.lower(), self.type.lower())

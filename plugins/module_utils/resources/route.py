@@ -17,8 +17,8 @@ DEFAULT_TIMEOUT = 60
 def read_route(cli: OpenShell) -> LiveRoute:
     outcome = cli.must("inference", "get")
     block, end, _ = outcome.text.partition("\nSystem inference:")
-    fields = dict(re.findall(r"^ +(\w+): (.*)$", block, re.M))
-    if end and (re.search(r"^ +Not configured$", block, re.M) or cli.lacks_workspace(fields.get("Error", ""))):
+    fields = dict(re.findall(r"^ +(\w+): (.*)$", block, re.MULTILINE))
+    if end and (re.search(r"^ +Not configured$", block, re.MULTILINE) or cli.lacks_workspace(fields.get("Error", ""))):
         return None
     if "Error" in fields:
         raise FleetError(f"The inference route could not be read: {fields['Error']}. Fix that, then run again.")

@@ -34,7 +34,7 @@ def read_rules(cli: OpenShell, sandbox: str, status: str) -> list[Rule]:
         raise outcome.unreadable()
     rules = []
     for block in blocks:
-        fields = dict(re.findall(r"^  (\w+): (.*)$", block, re.M))
+        fields = dict(re.findall(r"^  (\w+): (.*)$", block, re.MULTILINE))
         if not {"Rule", "Endpoints"} <= fields.keys():
             raise outcome.unreadable()
         hits = re.match(r"\d+", fields.get("Hits", ""))
@@ -55,7 +55,7 @@ def read_rules(cli: OpenShell, sandbox: str, status: str) -> list[Rule]:
 def decision_minutes(cli: OpenShell, sandbox: str) -> dict[str, int]:
     """When each rule was last decided, by the first eight characters of its id. OpenShell shows whole minutes."""
     outcome = cli.must("rule", "history", sandbox)
-    decisions = re.findall(r"^  (\d+)d (\d\d):(\d\d) (?:approved|rejected) \[(\S+)\]", outcome.text, re.M)
+    decisions = re.findall(r"^  (\d+)d (\d\d):(\d\d) (?:approved|rejected) \[(\S+)\]", outcome.text, re.MULTILINE)
     if not decisions:
         raise outcome.unreadable()
     return {rule: int(days) * 86400 + int(hours) * 3600 + int(minutes) * 60 for days, hours, minutes, rule in decisions}

@@ -111,9 +111,9 @@ class Sandbox(Resource[LiveSandbox]):
 
     def _check_providers(self) -> None:
         # The CLI would pass over a missing provider in silence if its name is also a type's.
-        if wanted := set(self.settings.get("providers") or ()):
-            if missing := wanted - {one["name"] for one in self.cli.list("provider")}:
-                raise FleetError(f"There is no provider {', '.join(sorted(missing))}. Create it first.")
+        wanted = set(self.settings.get("providers") or ())
+        if wanted and (missing := wanted - {one["name"] for one in self.cli.list("provider")}):
+            raise FleetError(f"There is no provider {', '.join(sorted(missing))}. Create it first.")
 
     def create(self, image: str | None = None) -> None:
         """`image` is another name, such as the id, for the image in the settings."""

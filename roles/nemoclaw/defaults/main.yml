@@ -26,8 +26,8 @@ nemoclaw_sandbox_name: null
 nemoclaw_workspace: nemoclaw
 nemoclaw_image: null
 nemoclaw_image_build_args: {}
-nemoclaw_cpu: "2"
-nemoclaw_memory: "4Gi"
+nemoclaw_cpu: null
+nemoclaw_memory: null
 nemoclaw_ca_file: "{{ openshell_ca_file }}"
 nemoclaw_openclaw_settings: {}
 nemoclaw_dashboard_port: null

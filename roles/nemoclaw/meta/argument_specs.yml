@@ -85,12 +85,10 @@ argument_specs:
         description: Arguments for the image's build, such as C(BASE_IMAGE) and C(NPM_REGISTRY).
       nemoclaw_cpu:
         type: str
-        default: "2"
-        description: The sandbox's CPU limit, such as V(2) or V(500m). Empty for none.
+        description: The sandbox's CPU limit, such as V(2) or V(500m). By default, none.
       nemoclaw_memory:
         type: str
-        default: "4Gi"
-        description: The sandbox's memory limit. Empty for none.
+        description: The sandbox's memory limit, such as V(4Gi). By default, none.
       nemoclaw_ca_file:
         type: str
         default: "{{ openshell_ca_file }}"
