@@ -26,6 +26,11 @@ nemoclaw_sandbox_name: null
 nemoclaw_workspace: nemoclaw
 nemoclaw_image: null
 nemoclaw_image_build_args: {}
+nemoclaw_image_packages: []
+nemoclaw_image_builder: null
+nemoclaw_image_registry: null
+nemoclaw_image_archives: null
+nemoclaw_bundle: null
 nemoclaw_cpu: null
 nemoclaw_memory: null
 nemoclaw_ca_file: "{{ openshell_ca_file }}"

@@ -83,6 +83,27 @@ argument_specs:
         type: dict
         default: {}
         description: Arguments for the image's build, such as C(BASE_IMAGE) and C(NPM_REGISTRY).
+      nemoclaw_image_packages:
+        type: list
+        elements: str
+        default: []
+        description: Further Debian packages to build into the image.
+      nemoclaw_image_builder:
+        type: str
+        description: >-
+          The inventory host that builds the image for the hosts of its architecture. By default, the first host that
+          needs it.
+      nemoclaw_image_registry:
+        type: str
+        description: >-
+          A repository, such as V(registry.example.com/nemoclaw), through which the built image reaches the other
+          hosts. By default it goes as an archive, through the controller.
+      nemoclaw_image_archives:
+        type: str
+        description: The controller's folder for image archives. By default, one under C(~/.cache).
+      nemoclaw_bundle:
+        type: str
+        description: An offline bundle on the controller, made by C(bundle.yml).
       nemoclaw_cpu:
         type: str
         description: The sandbox's CPU limit, such as V(2) or V(500m). By default, none.
