@@ -81,7 +81,7 @@ def test_a_check_of_a_converged_host_writes_and_names_nothing(lab, agent):
 def test_a_check_of_a_drifted_host_writes_nothing_and_names_what_the_run_changes(lab, host, agent):
     agent.add_rule_by_hand("drift.lab.test", 443)
     agent.openshell("inference", "update", "--model", "by-hand", "--no-verify")
-    host.run("systemctl stop 'nemoclaw-forward*'")
+    host.run("systemctl stop 'openshell-forward*'")
     before = agent.snapshot()
 
     check = lab.onboard("--check", "--diff").succeeded()
@@ -177,7 +177,7 @@ def test_a_change_that_needs_a_new_sandbox_is_refused(lab, agent, change):
     before = agent.sandbox["id"], agent.process
     assert "replace" in lab.onboard(**change).failed().failure.lower()
     assert (agent.sandbox["id"], agent.process) == before
-    assert lab.onboard().succeeded().changed == []
+    assert lab.onboard().succeeded().performed <= {"record"}
 
 
 def test_an_idle_agent_has_no_job_that_would_call_the_model(agent):

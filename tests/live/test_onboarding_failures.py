@@ -120,6 +120,16 @@ def new_host(lab, endpoint):
     lab.remove_host(host)
 
 
+def test_limits_reach_the_create_call_and_a_refused_create_can_be_run_again(lab, new_host):
+    """With no cgroup controllers, Docker refuses a CPU limit."""
+    trace = new_host.trace_logins()
+    assert "NanoCPUs" in lab.onboard("--limit=ws2", nemoclaw_cpu="1500m", nemoclaw_memory="3Gi").failed().failure
+    (create,) = (line for line in trace.read_text().splitlines() if '"sandbox", "create"' in line)
+    assert '"--cpu=1500m"' in create
+    assert '"--memory=3Gi"' in create
+    assert REPLY in lab.onboard("--limit=ws2").succeeded().output
+
+
 def test_an_agent_that_does_not_answer_fails_every_run_until_it_does(lab, new_host, endpoint):
     endpoint.status, endpoint.agent_only = 404, True
     for _ in range(2):

@@ -2,18 +2,9 @@
 
 import json
 
-from tests.live.harness import REPLY, Agent, wait_for
+from tests.live.harness import REPLY, Agent
 
 CANARY = "canary-6f1d0c9a72b4"
-TRACE = "/run/programs.trace"
-
-
-def trace_logins(host):
-    """Record the arguments of every program that starts under sshd."""
-    host.run("apt-get update && apt-get install --yes --no-install-recommends strace")
-    sshd = host.run("systemctl show --value --property MainPID ssh").stdout.strip()
-    host.run(f"systemd-run strace --follow-forks --trace=execve,execveat -s 100000 -o {TRACE} --attach {sshd}")
-    wait_for(lambda: "TracerPid:\t0" not in host.get(f"/proc/{sshd}/status"), "strace to attach")
 
 
 def test_requirement_14_the_key_and_the_dashboard_token_stay_hidden(lab, host, endpoint, tmp_path):
@@ -23,7 +14,7 @@ def test_requirement_14_the_key_and_the_dashboard_token_stay_hidden(lab, host, e
     def echo_the_key(request):
         return 401, "application/json", json.dumps({"error": {"message": f"Bad {request.headers['Authorization']}"}})
 
-    trace_logins(host)
+    trace = host.trace_logins()
     runs = [onboard(f"{CANARY}-a").succeeded()]
     assert REPLY in runs[0].output
     assert {call.key for call in endpoint.calls} == {f"{CANARY}-a"}
@@ -39,7 +30,7 @@ def test_requirement_14_the_key_and_the_dashboard_token_stay_hidden(lab, host, e
         "output": "".join(run.output for run in runs),
         "Ansible's log": (tmp_path / "log").read_text(),
         "ssh commands": "".join(command for run in runs for command in run.ssh_commands),
-        "programs started": host.get(TRACE),
+        "programs started": trace.read_text(),
         "programs running": host.run("ps -eww -o args").stdout,
         "journal": host.run("journalctl --no-pager --all").stdout,
         "container": json.dumps(agent.container),

@@ -114,7 +114,7 @@ class Agent:
             docker images --format '{{{{.ID}}}} {{{{.Repository}}}}:{{{{.Tag}}}}'; docker volume ls; docker network ls
             docker ps --all --quiet | xargs -r docker inspect --format '{{{{.Id}}}} {{{{.State.StartedAt}}}}'
             find /var/lib/docker/volumes -name openclaw.json -printf '%p %T@\\n'
-            systemctl show --property Id,InvocationID docker.service 'nemoclaw*'
+            systemctl show --property Id,InvocationID docker.service 'nemoclaw*' 'openshell*'
         """
         lines = self.host.run(script).stdout
         if self.host.path(self.executable).is_symlink() or self.host.path(self.executable).exists():

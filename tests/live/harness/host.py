@@ -77,6 +77,15 @@ class Host:
         """One of the running host's files, as the controller sees it. Absolute symbolic links lead astray."""
         return Path(f"/proc/{self._init}/root{path}")
 
+    def trace_logins(self):
+        """Record the arguments of every program that starts under sshd from now on. Returns the record's path."""
+        self.run("apt-get update && apt-get install --yes --no-install-recommends strace")
+        self.lab.close_connections(self)
+        sshd = self.run("systemctl show --value --property MainPID ssh").stdout.strip()
+        self.run(f"systemd-run strace --follow-forks --trace=execve,execveat -s 100000 -o /run/trace --attach {sshd}")
+        wait_for(lambda: "TracerPid:\t0" not in self.get(f"/proc/{sshd}/status"), "strace to attach")
+        return self.path("/run/trace")
+
     def create(self):
         for part in ("root", "upper", "work"):
             (self.folder / part).mkdir(parents=True)

@@ -151,6 +151,7 @@ class Lab:
             "openshell_user": OWNER,
             "openshell_driver_settings": {"sandbox_pids_limit": 0},  # the hosts have no cgroup controllers
             "nemoclaw_cpu": "",  # for the same reason, Docker would refuse it
+            "nemoclaw_upkeep": False,  # its timer would race the tests that expect the next run to act
             "nemoclaw_profile": "compatible",
             "nemoclaw_endpoint": self.endpoint.base_url,
             "nemoclaw_model": MODEL,
