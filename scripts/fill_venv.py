@@ -12,7 +12,7 @@ from pathlib import Path
 def requirements(dev: bool, ansible_core: str) -> list[str]:
     project = tomllib.loads(Path("pyproject.toml").read_text())
     return [
-        *project["project"]["dependencies"],
+        "--editable=.",  # The `nemoclaw` command, and what the project depends on.
         *(project["dependency-groups"]["dev"] if dev else []),
         *([f"ansible-core=={ansible_core}.*"] if ansible_core else []),
     ]

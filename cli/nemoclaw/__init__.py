@@ -1,0 +1,1 @@
+"""The `nemoclaw` command: a thin front end over the collection nemoclaw.fleet."""
