@@ -14,6 +14,8 @@ BIN = $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 # An installed release must not stand in for the clone.
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/collections
+# ansible-core sets this off on every start with newer releases of cryptography.
+export PYTHONWARNINGS ?= ignore:DSA is deprecated
 # Ansible refuses to start in a locale that is not UTF-8.
 ifneq ($(shell locale charmap 2>/dev/null),UTF-8)
 export LC_ALL := C.UTF-8

@@ -143,13 +143,17 @@ def role_page(path: Path) -> list[str]:
 
 
 def pages() -> dict[str, str]:
-    roles = {f"role_{path.parts[-3]}.md": role_page(path) for path in sorted(ROOT.glob("roles/*/meta/argument_specs.yml"))}
+    roles = {
+        f"role_{path.parts[-3]}.md": role_page(path) for path in sorted(ROOT.glob("roles/*/meta/argument_specs.yml"))
+    }
     modules = {f"{path.stem}.md": module_page(path) for path in sorted(ROOT.glob("plugins/modules/[a-z]*.py"))}
     index = ["# Reference", NOTICE.format(source="the roles and modules")]
     for title, group in (("Roles", roles), ("Modules", modules)):
         links = [f"- [`{name.removeprefix('role_')[:-3]}`]({name}): {page[2]}" for name, page in group.items()]
         index += [f"## {title}", "\n".join(links)]
-    return {name: "\n\n".join(filter(None, page)) + "\n" for name, page in {"README.md": index, **roles, **modules}.items()}
+    return {
+        name: "\n\n".join(filter(None, page)) + "\n" for name, page in {"README.md": index, **roles, **modules}.items()
+    }
 
 
 def main() -> None:
