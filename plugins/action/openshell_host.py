@@ -5,31 +5,19 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ansible.plugins.action import ActionBase
-
-from ..module_utils.errors import FleetError
+from ..plugin_utils.action import FleetAction
 from ..plugin_utils.artifacts import Mirror
 
 
-class ActionModule(ActionBase):
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        arguments = dict(self._task.args)
-        location, cache = arguments.pop("mirror", None), arguments.pop("cache_dir", "")
-        try:
-            if location and not self._task.check_mode:
-                credentials = arguments.get("proxy_credentials") or ""
-                mirror = Mirror(location.strip(), Path(cache).expanduser(), arguments["spec"], credentials.strip())
-                platform = arguments["host"]["platform"]
-                if arguments["step"] == "release":
-                    arguments["files"] = self._send(mirror.release(platform.rpartition("-")[2]))
-                elif packages := mirror.packages(platform):
-                    arguments["files"] = self._send(packages)
-            return dict(self._execute_module(module_args=arguments, task_vars=task_vars))
-        except FleetError as error:
-            return {"failed": True, "msg": str(error)}
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+class ActionModule(FleetAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        location, cache = args.pop("mirror", None), args.pop("cache_dir", "")
+        if location and not self._task.check_mode:
+            mirror = Mirror.at(location, cache, args["spec"], args.get("proxy_credentials"), self.locate)
+            platform = args["host"]["platform"]
+            if files := mirror.release(platform) if args["step"] == "release" else mirror.packages(platform):
+                args["files"] = self._send(files)
+        return self.call("openshell_host", args, task_vars)
 
     def _send(self, files: dict[str, Path]) -> str:
         folder = self._make_tmp_path()

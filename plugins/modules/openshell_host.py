@@ -75,12 +75,12 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import FleetError
-from ..module_utils.host.layout import Host, make_public_folder
+from ..module_utils.host.layout import Host
 from ..module_utils.host.plan import resources
 from ..module_utils.host.probe import probe_from_a_container
 from ..module_utils.host.release import Release
 from ..module_utils.module import Result, report, run_module
-from ..module_utils.records import locked
+from ..module_utils.records import locked, make_folder
 from ..module_utils.resource import Change
 
 STEPS = "account packages daemon access podman network probe adoption release certificates registration gateway"
@@ -99,7 +99,7 @@ def make_step(module: AnsibleModule) -> Result:
     planned = Change(step, "made by an earlier step", None, None) if params["planned"] else None
     if module.check_mode:
         return report(resource.plan() or planned)
-    make_public_folder(Path(host.layout["state_dir"]))
+    make_folder(Path(host.layout["state_dir"]), 0o755)
     with locked(Path(host.layout["state_dir"], "host.lock")):
         if step == "gateway" and planned:
             host.remember(started=None)

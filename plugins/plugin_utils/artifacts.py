@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -27,14 +28,23 @@ class Mirror:
     spec: dict[str, Any]
     proxy_credentials: str = ""
 
+    @classmethod
+    def at(
+        cls, location: str, cache: str, spec: dict[str, Any], credentials: str | None, locate: Callable[[str], str]
+    ) -> Mirror:
+        """From the role's variables as people write them."""
+        location = location.strip()
+        if not _is_url(location):
+            location = locate(location.removeprefix("file://"))
+        return cls(location, Path(cache).expanduser(), spec, (credentials or "").strip())
+
     @property
     def folder(self) -> Path | None:
-        remote = urlsplit(self.location).scheme in ("http", "https")
-        return None if remote else Path(self.location.removeprefix("file://")).expanduser()
+        return None if _is_url(self.location) else Path(self.location)
 
-    def release(self, architecture: str) -> dict[str, Path]:
-        """Each archive under its name in the release."""
-        return {name: self._verified(name) for name in assets(self.spec, architecture).values()}
+    def release(self, platform: str) -> dict[str, Path]:
+        """Each archive under its name in the release. A platform's name ends in its architecture."""
+        return {name: self._verified(name) for name in assets(self.spec, platform.rpartition("-")[2]).values()}
 
     def packages(self, platform: str) -> dict[str, Path]:
         files = sorted(self.folder.glob(f"packages/{platform}/*")) if self.folder else []
@@ -92,6 +102,10 @@ class Mirror:
         no_proxy = settings["no_proxy"].replace("*.", ".")
         proxy = "" if should_bypass_proxies(url, no_proxy) else settings["https_proxy"]
         return {"http": proxy, "https": proxy, "no_proxy": no_proxy}
+
+
+def _is_url(location: str) -> bool:
+    return urlsplit(location).scheme in ("http", "https")
 
 
 def _check(file: Path, expected: str, source: str) -> None:

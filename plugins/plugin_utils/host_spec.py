@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-import posixpath
+import os
 import re
 import ssl
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ from ..module_utils.host.company import LOCAL_NAMES
 from ..module_utils.host.layout import check_user_name
 from ..module_utils.host.preflight import CHECKS
 from ..module_utils.versions import check_supported
+from .sandbox_spec import company_authorities
 
 PINNED_CHECKSUMS = {
     "0.0.116": {
@@ -49,8 +50,8 @@ _SWITCHES = ("install_packages", "grant_docker", "close_ports", "open_firewall",
 _OWN_DRIVER_SETTINGS = ("network_name", "sandbox_namespace", "supervisor_bin", "supervisor_image", "host_gateway_ip")
 
 
-def resolve_host(inputs: dict[str, Any]) -> dict[str, Any]:
-    """`inputs` has each variable under its name without the role's prefix."""
+def resolve_host(inputs: dict[str, Any], locate: Callable[[str], str] = os.path.expanduser) -> dict[str, Any]:
+    """`inputs` has each variable under its name without the role's prefix. `locate` finds a controller's file."""
     version = _text(inputs, "version").removeprefix("v")
     check_supported(version)
     runtime = _text(inputs, "runtime").lower()
@@ -66,7 +67,8 @@ def resolve_host(inputs: dict[str, Any]) -> dict[str, Any]:
         "driver_settings": _driver_settings(inputs["driver_settings"]),
         "docker_settings": _docker_settings(inputs["docker_settings"]),
         "skip_checks": _skip_checks(inputs["skip_checks"]),
-        "ca": _ca(_text(inputs, "ca_file")),
+        "ca": _ca(locate(_text(inputs, "ca_file"))) if _text(inputs, "ca_file") else "",
+        "command_dir": _text(inputs, "command_dir") and _folder(inputs, "command_dir"),
         **{name: _folder(inputs, name) for name in ("install_dir", "unit_dir", "state_dir")},
         **{name: _typed(inputs, name, check_type_bool) for name in _SWITCHES},
         **{name: _typed(inputs, name, check_type_int) for name in ("min_memory_mb", "min_disk_mb")},
@@ -105,7 +107,7 @@ def _folder(inputs: dict[str, Any], name: str) -> str:
     path = _text(inputs, name)
     if not path.startswith("/") or not path.isprintable() or set(path) & set('"\\$`'):
         raise FleetError(f"openshell_{name} is {path!r}. Give an absolute path without quotes, backslashes or `$`.")
-    return posixpath.normpath(path)
+    return os.path.normpath(path)
 
 
 def _checksums(given: dict[str, Any] | None, version: str) -> dict[str, str]:
@@ -163,19 +165,11 @@ def _skip_checks(given: Any) -> list[str]:
 
 
 def _ca(file: str) -> str:
-    """Only the file's certificates: a private key beside them must not travel to the hosts."""
-    if not file:
-        return ""
     try:
-        content = Path(file).expanduser().read_bytes()
-        blocks = re.findall(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", content, re.DOTALL)
-        pem = "".join(f"{block.decode()}\n" for block in blocks).replace("\r", "")
+        pem = company_authorities(file)
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
     except (OSError, ValueError) as error:
-        raise FleetError(
-            f"openshell_ca_file, {file}, is not a file of PEM certificates on the controller ({error}). "
-            "`openssl x509 -inform der` converts a binary one."
-        ) from error
+        raise FleetError(f"openshell_ca_file, {file}, cannot be used: {error}. Export the CA again, as PEM.") from error
     return pem
 
 

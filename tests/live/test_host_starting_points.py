@@ -106,7 +106,7 @@ def test_a_packaged_gateway_is_adopted_with_its_keys_routes_and_sandboxes(lab, t
     before, sandbox = belongings(), theirs.sandbox["id"]
     assert "openshell_runtime to docker" in role(lab, openshell_runtime="podman").failed().failure
 
-    assert converge(lab) == ["adoption", "release", "registration", "gateway"]
+    assert converge(lab) == ["release", "adoption", "registration", "gateway"]
     lab.onboard().succeeded()
     host.run("systemctl restart docker")
     host.reboot()

@@ -16,7 +16,7 @@ from ..resource import Change, Resource, difference
 from ..resources.gateway import Gateway
 from .layout import Host
 from .packaged import GATEWAY_STATE, turn_user_unit_off, user_unit_is_on
-from .system import read_text
+from .system import find_program, read_text
 
 Registered = Optional[dict[str, Any]]
 
@@ -75,6 +75,16 @@ class Registration(Resource[Registered]):
 
     def apply(self, live: Registered, change: Change) -> None:
         run_as(self.host.owner, lambda: self._register(change))
+        self._offer_to_everyone()
+
+    def _offer_to_everyone(self) -> None:
+        """~/.local/bin reaches PATH only at the next login, and only in some shells."""
+        folder = self.host.spec["command_dir"]
+        if folder and folder in os.get_exec_path() and os.access(folder, os.W_OK) and not find_program("openshell"):
+            link = Path(folder, "openshell")
+            if not link.exists():
+                link.unlink(missing_ok=True)  # It led to an owner who is gone.
+                link.symlink_to(self.host.layout["cli"])
 
     def _read(self) -> Registered:
         """From the CLI's files, as the CLI itself may be missing or half upgraded."""
@@ -91,6 +101,8 @@ class Registration(Resource[Registered]):
 
     def _register(self, change: Change) -> None:
         self.gateway.apply(self.gateway.read(), change)
+        # Ansible warns when it has to make this folder for an account that it becomes.
+        (Path.home() / ".ansible/tmp").mkdir(mode=0o700, parents=True, exist_ok=True)
         if not os.path.lexists(_link()):
             _link().parent.mkdir(parents=True, exist_ok=True)
             _link().symlink_to(self.host.layout["cli"])

@@ -43,7 +43,7 @@ class Daemon(Resource[dict[str, Any]]):
 
     def apply(self, live: dict[str, Any], change: Change) -> None:
         advice = f"See `journalctl -u {UNIT}`, then run again."
-        if live["settings"] != self.host.spec["docker_settings"]:
+        if edited := live["settings"] != self.host.spec["docker_settings"]:
             draft = SETTINGS.with_suffix(".nemoclaw")
             content = json.dumps(_merged(_settings(), self.host.spec["docker_settings"]), indent=2)
             write_atomically(draft, content.encode(), SETTINGS.stat().st_mode & 0o777 if SETTINGS.exists() else 0o644)
@@ -54,7 +54,7 @@ class Daemon(Resource[dict[str, Any]]):
                 draft.replace(SETTINGS)
             finally:
                 draft.unlink(missing_ok=True)
-        systemctl("start", UNIT).check(advice)
+        systemctl("restart" if edited else "start", UNIT).check(advice)
 
 
 def _settings() -> dict[str, Any]:

@@ -154,13 +154,4 @@ class Host:
 
     def remember(self, **fields: Any) -> None:
         fixed = {name: self.layout[name] for name in ("runtime", "port", "adopted")}
-        make_public_folder(self.record.path.parent)
         self.record.save({**self.record.load(), **fixed, **fields})
-
-
-def make_public_folder(path: Path) -> None:
-    """Like `mkdir -p`, but the owner can enter each new folder whatever root's umask is."""
-    if not path.is_dir():
-        make_public_folder(path.parent)
-        path.mkdir(exist_ok=True)
-        path.chmod(0o755)

@@ -86,8 +86,12 @@ def user_unit_is_on() -> bool:
     return os.path.lexists(_wanted_link()) or _user_systemctl("is-active", USER_UNIT) == 0
 
 
+def stop_user_unit() -> None:
+    _user_systemctl("stop", USER_UNIT)  # Fails if the owner's systemd is not running, and then neither is the unit.
+
+
 def turn_user_unit_off() -> None:
-    _user_systemctl("stop", USER_UNIT)
+    stop_user_unit()
     _wanted_link().unlink(missing_ok=True)
 
 

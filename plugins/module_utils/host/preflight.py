@@ -9,6 +9,7 @@ import socket
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from platform import libc_ver
 from urllib.parse import urlsplit
 
 from ..account import login_name, run_as
@@ -16,6 +17,7 @@ from ..errors import FleetError
 from ..ports import can_bind
 from ..process import run
 from ..runtime import Runtime
+from ..systemd import systemctl
 from ..versions import check_supported
 from . import docker, packaged
 from .access import has_sudo
@@ -88,8 +90,8 @@ def _platform(host: Host) -> Iterator[Fault]:
     if faults := list(_architecture()):
         yield from faults
         return
-    libc = os.confstr("CS_GNU_LIBC_VERSION") if "CS_GNU_LIBC_VERSION" in os.confstr_names else None
-    if _numbers(libc or "") < _numbers(_OLDEST_GLIBC):
+    libc = " ".join(libc_ver()).strip()
+    if _numbers(libc) < _numbers(_OLDEST_GLIBC):
         yield Fault("platform", libc or "no glibc", f"glibc {_OLDEST_GLIBC} or later", "Use a newer distribution.")
     platform, missing = Platform.read(), Packages(host).read()
     releases = FIRST_RELEASE[host.runtime]
@@ -104,8 +106,12 @@ def _platform(host: Host) -> Iterator[Fault]:
         yield Fault("platform", str(platform), needed, remedy)
 
 
+def _has_systemd() -> bool:
+    return Path("/run/systemd/system").is_dir()
+
+
 def _systemd() -> Iterator[Fault]:
-    if not Path("/run/systemd/system").is_dir():
+    if not _has_systemd():
         remedy = "Use a host that boots with systemd (in WSL, turn it on in /etc/wsl.conf), or try `make demo`."
         yield Fault("systemd", "another init system, or a container", "systemd", remedy)
 
@@ -120,6 +126,13 @@ def _runtime(host: Host) -> Iterator[Fault]:
     if name == "docker" and "podman" in said.lower():
         yield Fault("runtime", "Podman under the name docker", "Docker", "Set openshell_runtime to podman.")
         return
+    if (
+        name == "docker"
+        and _has_systemd()
+        and "not-found" in systemctl("show", docker.UNIT, "--property=LoadState").text
+    ):
+        remedy = "Install Docker Engine from the distribution or its makers. Docker Desktop and the snap do not serve."
+        yield Fault("runtime", f"a docker command and no {docker.UNIT}", "Docker as a system service", remedy)
     if name == "docker" and (server := Runtime().run("version", "--format", "{{.Server.Version}}")).rc == 0:
         said = f"Docker {server.text.strip()}"
     if _numbers(said) < _numbers(oldest):

@@ -14,13 +14,14 @@ from typing import IO, Any, Optional
 from ..account import run_as
 from ..errors import FleetError
 from ..process import run
-from ..records import own_dir
+from ..records import make_folder, own_dir
 from ..resource import Change, Resource, difference
 from ..runtime import Runtime
 from ..systemd import systemctl
 from ..versions import version_key
-from .layout import Host, make_public_folder
-from .packaged import GATEWAY_STATE
+from .layout import Host
+from .packaged import GATEWAY_STATE, stop_user_unit
+from .system import find_program
 from .units import SUPERVISOR_IMAGE
 
 SUPERVISOR = "openshell-sandbox"
@@ -60,6 +61,8 @@ class Release(Resource[Installed]):
             return None
         files = installed.pop("files")
         altered = [program for program in PROGRAMS if not self._is_intact(program, files[program])]
+        if self.host.runtime == "podman" and self.host.account and run_as(self.host.account, _lacks_supervisor):
+            altered.append(SUPERVISOR_IMAGE)
         return {**installed, "altered": altered} if altered else dict(installed)
 
     def compare(self, live: Installed) -> Change | None:
@@ -72,11 +75,13 @@ class Release(Resource[Installed]):
         new, old = host.folder / "bin.new", host.folder / "bin.old"
         for leftover in (new, old):
             shutil.rmtree(leftover, ignore_errors=True)
-        make_public_folder(new)
+        make_folder(new, 0o755)
         self._unpack(new)
         # Stopping the gateway stops its sandboxes, which then start again with the new supervisor.
         if host.has_unit:
             systemctl("stop", host.layout["gateway_unit"]).check()
+        if host.layout["adopted"]:
+            run_as(host.owner, stop_user_unit)
         if host.layout["gateway_exists"] and (live or {}).get("version") != host.spec["version"]:
             self.state_copy = run_as(host.owner, lambda: _copy_state(host.spec["version"]))
         if host.runtime == "podman":
@@ -187,6 +192,12 @@ def _copy_state(version: str) -> str:
         os.fsync(file.fileno())
     draft.replace(target)
     return str(target)
+
+
+def _lacks_supervisor() -> bool:
+    """`podman system prune` can take the image. Podman is asked only where it has its runtime folder."""
+    usable = find_program("podman") and os.path.isdir(f"/run/user/{os.getuid()}")
+    return bool(usable and Runtime("podman").inspect("image", SUPERVISOR_IMAGE) is None)
 
 
 def _import_supervisor(program: Path) -> None:

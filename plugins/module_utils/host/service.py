@@ -9,11 +9,11 @@ from typing import Any, Optional
 from ..account import run_as
 from ..errors import FleetError
 from ..process import run, wait_for
-from ..records import fingerprint, write_atomically
+from ..records import fingerprint, make_folder, write_atomically
 from ..resource import Change, Resource, difference
 from ..systemd import Unit, systemctl
 from .company import proxy_environment, trusted_certificates
-from .layout import Host, make_public_folder
+from .layout import Host
 from .packaged import Packaged
 from .system import find_program, read_text
 from .units import gateway_config, gateway_unit
@@ -59,7 +59,7 @@ class Service(Resource[Running]):
         host = self.host
         # The record is whole again only once the gateway has answered, so a run that dies here is finished later.
         host.remember(started=None)
-        make_public_folder(host.folder)
+        make_folder(host.folder, 0o755)
         for name, (text, mode) in self._files().items():
             if text:
                 write_atomically(host.folder / name, text.encode(), mode)

@@ -24,5 +24,6 @@ openshell_min_memory_mb: 3072
 openshell_min_disk_mb: 6144
 openshell_skip_checks: []
 openshell_install_dir: /opt/nemoclaw
+openshell_command_dir: /usr/local/bin
 openshell_unit_dir: /etc/systemd/system
 openshell_state_dir: /var/lib/nemoclaw

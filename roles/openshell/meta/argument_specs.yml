@@ -131,6 +131,12 @@ argument_specs:
           Holds a folder for each owner, with OpenShell's programs and the gateway's settings.
         type: str
         default: /opt/nemoclaw
+      openshell_command_dir:
+        description: >-
+          Gets a link to the CLI, if it is on root's PATH and the host has no C(openshell) command yet. Empty for none.
+          Each owner also gets a link in C(~/.local/bin).
+        type: str
+        default: /usr/local/bin
       openshell_unit_dir:
         description: >-
           Where the systemd units go.

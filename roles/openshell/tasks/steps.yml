@@ -67,15 +67,6 @@
     - not __openshell_plan.host.gateway_exists
     - "'container' not in __openshell_plan.host_spec.skip_checks"
 
-- name: "Adoption: turn off the package's user unit"
-  nemoclaw.fleet.openshell_host:
-    step: adoption
-    spec: "{{ __openshell_plan.host_spec }}"
-    host: "{{ __openshell_plan.host }}"
-    planned: true
-  become: true
-  when: "'adoption' in __openshell_steps"
-
 - name: "Release: install OpenShell's programs as a set"
   nemoclaw.fleet.openshell_host:
     step: release
@@ -87,6 +78,15 @@
     proxy_credentials: "{{ openshell_proxy_credentials }}"
   become: true
   when: "'release' in __openshell_steps"
+
+- name: "Adoption: turn off the package's user unit"
+  nemoclaw.fleet.openshell_host:
+    step: adoption
+    spec: "{{ __openshell_plan.host_spec }}"
+    host: "{{ __openshell_plan.host }}"
+    planned: true
+  become: true
+  when: "'adoption' in __openshell_steps"
 
 - name: "Certificates: create the gateway's keys"
   nemoclaw.fleet.openshell_host:

@@ -22,6 +22,7 @@ __openshell_inputs:
   min_disk_mb: "{{ openshell_min_disk_mb }}"
   skip_checks: "{{ openshell_skip_checks }}"
   install_dir: "{{ openshell_install_dir }}"
+  command_dir: "{{ openshell_command_dir }}"
   unit_dir: "{{ openshell_unit_dir }}"
   state_dir: "{{ openshell_state_dir }}"
 
