@@ -2,6 +2,7 @@
 requires_ansible: ">=2.19.0"
 action_groups:
   openshell:
+    - openshell_copy
     - openshell_exec
     - openshell_forward
     - openshell_gateway

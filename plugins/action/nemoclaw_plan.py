@@ -16,7 +16,7 @@ from ..plugin_utils.summary import summarise
 class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         host_spec = resolve_host(args["host"])
-        resolved = resolve(typed(args["agent"]), host_spec["version"], self.locate) if args.get("agent") else None
+        resolved = resolve(typed(args["agent"]), host_spec, self.locate) if args.get("agent") else None
         module_args = {"host": host_spec, "with_host": args.get("with_host", True)}
         if resolved:
             # A digest is enough to plan with, so the key leaves the controller only when it is to be stored.
@@ -29,7 +29,9 @@ class ActionModule(FleetAction):
         result["host_spec"] = host_spec
         if resolved:
             summary = summarise(resolved.spec, result["host"], result["facts"])
-            result.update(spec=resolved.spec, summary=summary, placeholder_key=resolved.placeholder_key)
+            result.update(
+                spec=resolved.spec, summary=summary, placeholder_key=resolved.placeholder_key, copies=resolved.copies
+            )
             for note in resolved.notes:
                 self._display.warning(note)
         # In a real run each step reports its own change.

@@ -115,9 +115,9 @@ def clean_environment() -> dict[str, str]:
 
 
 @contextmanager
-def policy_file(policy: Mapping[str, Any]) -> Iterator[str]:
-    """The policy as a file that the CLI can read."""
+def json_file(document: Mapping[str, Any]) -> Iterator[str]:
+    """A policy or profile as a file that the CLI can read."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as file:
-        json.dump(policy, file, ensure_ascii=False)
+        json.dump(document, file, ensure_ascii=False)
         file.flush()
         yield file.name

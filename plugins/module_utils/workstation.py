@@ -24,7 +24,7 @@ from .systemd import UnitState
 # The order in which the role takes the agent's steps.
 STEPS = (
     "record", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
-    "sandbox", "policy", "forward", "upkeep", "verify",
+    "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
 )  # fmt: skip
 
 

@@ -34,7 +34,7 @@ options:
     elements: str
     required: true
   stdin:
-    description: Text for the command's input, at most 4 MiB.
+    description: Text for the command's input, at most 1 MB.
     type: str
     default: ""
   chdir:

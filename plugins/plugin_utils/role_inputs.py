@@ -16,7 +16,7 @@ _TYPES: dict[Callable[[Any], Any], tuple[str, ...]] = {
     ),
     str: ("approval_lifetime", "cpu", "memory", "model", "sandbox_name", "workspace"),
 }  # fmt: skip
-_LISTS = ("image_packages", "never_allow", "no_proxy", "presets")
+_LISTS = ("image_packages", "never_allow", "no_proxy", "presets", "host_folders", "skills", "telegram_senders")
 
 
 def typed(inputs: dict[str, Any]) -> dict[str, Any]:

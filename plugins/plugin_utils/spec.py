@@ -12,25 +12,32 @@ from ansible.utils.vars import merge_hash
 from ..module_utils.errors import FleetError
 from ..module_utils.names import check_name
 from ..module_utils.options import check_limits, lifetime_seconds
+from ..module_utils.policy.validate import accept_policy
 from .blueprint.load import load_blueprint
 from .blueprint.model import Blueprint
 from .blueprint.render import is_preset_file, render_policy
 from .blueprint.sources import SourceAccess, is_remote
+from .gifts_spec import host_folder_mounts, resolve_copies
 from .image_spec import resolve_image
 from .inference_spec import resolve_inference
 from .sandbox_spec import company_authorities, sandbox_environment
+from .telegram_spec import RULE, TelegramChannel, resolve_telegram
 
 # Finds a file that the user named, as Ansible's `copy` would.
 Locate = Callable[[str], str]
-# Changing these would open the dashboard, or send inference round the route.
-_RESERVED_SETTINGS = [("gateway", name) for name in ("mode", "bind", "port", "auth")] + [("models", "providers")]
+# Changing these would open the dashboard or the bot to others, or send inference round the route.
+_RESERVED_SETTINGS = [("gateway", name) for name in ("mode", "bind", "port", "auth")] + [
+    ("models", "providers"),
+    ("channels", "telegram"),
+]
 
 
 @dataclass(frozen=True)
 class Resolved:
     spec: dict[str, Any]
-    keys: dict[str, str]  # The API keys on offer, by source.
+    keys: dict[str, str]  # The API keys on offer, by source, and the Telegram token.
     placeholder_key: str | None
+    copies: list[dict[str, str]]
     notes: list[str]
 
 
@@ -43,18 +50,22 @@ def open_blueprint(inputs: dict[str, Any], locate: Locate) -> Blueprint:
     return load_blueprint(source, inputs["blueprint_digest"], access)
 
 
-def resolve(inputs: dict[str, Any], openshell_version: str, locate: Locate) -> Resolved:
+def resolve(inputs: dict[str, Any], host_spec: dict[str, Any], locate: Locate) -> Resolved:
     """`inputs` are the role's variables, less their prefix, with the types that its argument spec gives them."""
     blueprint = open_blueprint(inputs, locate)
-    blueprint.check_versions(openshell_version, inputs["ignore_version_bounds"])
+    blueprint.check_versions(host_spec["version"], inputs["ignore_version_bounds"])
     inference = resolve_inference(blueprint, inputs)
     presets = [locate(entry) if is_preset_file(entry) else entry for entry in inputs["presets"]]
     rendered = render_policy(blueprint, presets, inputs["never_allow"])
     check_limits(inputs["cpu"], inputs["memory"])
     lifetime_seconds(inputs["approval_lifetime"])
     name = blueprint.sandbox_name if inputs["sandbox_name"] is None else inputs["sandbox_name"]
+    telegram = resolve_telegram(inputs, check_name(name, "nemoclaw_sandbox_name"))
+    mounts = host_folder_mounts(inputs, host_spec)
+    copies, files = resolve_copies(inputs, locate)
+    config = merge_hash(inference.config, telegram.config) if telegram else inference.config
     spec = {
-        "name": check_name(name, "nemoclaw_sandbox_name"),
+        "name": name,
         "workspace": check_name(inputs["workspace"], "nemoclaw_workspace"),
         "blueprint": {
             "version": blueprint.version,
@@ -67,15 +78,16 @@ def resolve(inputs: dict[str, Any], openshell_version: str, locate: Locate) -> R
             "cpu": inputs["cpu"],
             "memory": inputs["memory"],
             "env": sandbox_environment(inputs),
-            "providers": [],
-            "mounts": [],
+            "mounts": mounts,
         },
         "provider": inference.provider,
         "route": inference.route,
-        "config": _with_settings(inference.config, inputs["openclaw_settings"]),
+        "config": _with_settings(config, inputs["openclaw_settings"]),
         "validate_config": bool(inputs["openclaw_settings"]),
         "ca": company_authorities(locate(inputs["ca_file"])) if inputs["ca_file"] else None,
-        "policy": rendered.policy,
+        "policy": _with_grants(rendered.policy, mounts, telegram),
+        "files": files,
+        "telegram": telegram.spec if telegram else None,
         "presets": rendered.presets,
         "approvals": {
             "lifetime": inputs["approval_lifetime"],
@@ -98,9 +110,20 @@ def resolve(inputs: dict[str, Any], openshell_version: str, locate: Locate) -> R
         "given": inputs["api_key"],
         "environment": os.environ.get(inference.provider["variable"] or ""),
         "placeholder": inference.placeholder_key,
+        "telegram": inputs["telegram_token"],
     }
     notes = blueprint.notes + rendered.notes + inference.notes
-    return Resolved(spec, _clean_keys(offered), inference.placeholder_key, notes)
+    return Resolved(spec, _clean_keys(offered), inference.placeholder_key, copies, notes)
+
+
+def _with_grants(
+    policy: dict[str, Any], mounts: list[dict[str, Any]], telegram: TelegramChannel | None
+) -> dict[str, Any]:
+    """The rendered policy, and what the host's folders and Telegram need besides."""
+    grants: dict[str, Any] = {"network_policies": {RULE: telegram.rule}} if telegram else {}
+    if mounts:
+        grants["filesystem_policy"] = {"read_only": [mount["target"] for mount in mounts]}
+    return accept_policy(merge_hash(policy, grants, list_merge="append_rp")) if grants else policy
 
 
 def _clean_keys(offered: dict[str, Any]) -> dict[str, str]:

@@ -22,6 +22,6 @@ def summarise(spec: dict[str, Any], host: dict[str, Any], facts: dict[str, Any])
         "network": f"{access}; {len(facts.get('approvals', []))} approved by an operator",
         "dashboard": f"http://127.0.0.1:{port}/#token=TOKEN on the host, or through ssh -L {port}:127.0.0.1:{port}",
         "token": f"in {facts.get('token_file')}",
-        "shell": f"{cli} sandbox connect {spec['name']}",
+        "shell": f"{cli} sandbox exec -n {spec['name']} --tty -- bash -l",
         "approvals": f"{cli} term",
     }

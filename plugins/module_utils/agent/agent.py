@@ -76,10 +76,15 @@ class Agent:
         sandbox = self.spec["sandbox"]
         return {
             "image": self.spec["image"]["reference"],
-            **{name: sandbox[name] for name in ("command", "env", "cpu", "memory", "providers")},
+            **{name: sandbox[name] for name in ("command", "env", "cpu", "memory")},
             "driver_config": {self.host["runtime"]: {"mounts": mounts + sandbox["mounts"]}},
             "confinement": confinement(self.spec["policy"]),
         }
+
+    @property
+    def attached(self) -> list[str]:
+        """The providers whose placeholders the sandbox gets."""
+        return [self.spec["telegram"]["provider"]] if self.spec["telegram"] else []
 
     @property
     def terms(self) -> Terms:

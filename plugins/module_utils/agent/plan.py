@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..options import UNTIL_STOP
 from ..resource import Change
 from ..resources.approval_mode import ApprovalMode
 from ..resources.confinement import network_only
+from ..resources.copy import differences
 from ..resources.provider import Secret
 from ..resources.workspace import Workspace
 from .agent import Agent
@@ -17,13 +19,14 @@ from .config import Config
 from .image import Image
 from .key import Revocation, choose_key, revocation_record
 from .lifecycle import AgentSandbox
-from .survey import Survey
+from .survey import Survey, declared_files
+from .telegram import Telegram
 from .trust import Trust
 from .verification import Grounds
 from .volumes import Volumes
 
 # A change to any of these calls for a new turn. A change of policy alone does not.
-_UNDER_THE_TURN = {"provider", "route", "config", "trust", "sandbox"}
+_UNDER_THE_TURN = {"provider", "route", "config", "trust", "telegram", "sandbox"}
 NEW_SANDBOX = ("create", "replace", "repair", "finish")
 
 
@@ -56,11 +59,22 @@ def plan_agent(agent: Agent, live: Survey, keys: dict[str, str], on_host: bool =
     _plan_inference(plan, agent, live, keys, on_host)
     plan.add(Volumes(agent).compare(live.volumes), Config(agent).compare(live.config))
     plan.add(Trust(agent).compare(live.trust) if agent.spec["ca"] else None)
+    plan.add(Telegram(agent, Secret(keys["telegram"]) if "telegram" in keys else None).compare(live.telegram))
     plan.add(lifecycle.compare(live.standing))
+    if on_host and plan.action("sandbox") in NEW_SANDBOX:
+        _check_host_folders(agent)
     _plan_policy(plan, agent, live)
+    if agent.state == "running":
+        plan.add(differences("/", live.files, declared_files(agent)))
     if agent.state == "running" and not plan.facts["revoked"]:
         _plan_turn(plan, agent, live)
     return plan
+
+
+def _check_host_folders(agent: Agent) -> None:
+    for mount in agent.spec["sandbox"]["mounts"]:
+        if not os.path.isdir(mount["source"]):
+            raise FleetError(f"{mount['source']} is not a folder on this host. Take it out of nemoclaw_host_folders.")
 
 
 def _plan_inference(plan: Plan, agent: Agent, live: Survey, keys: dict[str, str], on_host: bool) -> None:
@@ -91,7 +105,8 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
         plan.facts["policy"] = network_only(agent.spec["policy"])
         return
     policy, state = agent.policy(sandbox), live.policy
-    if agent.spec["approvals"]["lifetime"] == UNTIL_STOP and (action == "stop" or plan.action("trust") == "update"):
+    stops = action == "stop" or plan.action("trust") == "update" or plan.action("telegram")
+    if agent.spec["approvals"]["lifetime"] == UNTIL_STOP and stops:
         state = replace(state, terms=replace(state.terms, not_before=float("inf")))
     plan.add(policy.compare(state), mode.compare(live.approval_mode))
     plan.facts.update(policy=policy.declared, approvals=[approval.line for approval in policy.kept(state)])

@@ -9,6 +9,7 @@ from ..errors import FleetError
 from ..ports import serves
 from ..resource import concurrently
 from ..resources.approval_mode import ApprovalMode
+from ..resources.copy import Listing, list_in_sandbox
 from ..resources.policy import LivePolicy
 from ..resources.provider import LiveProvider
 from ..resources.route import LiveRoute
@@ -19,6 +20,7 @@ from .agent import Agent
 from .config import Config, LiveConfig
 from .image import Image, LiveImage, can_fetch
 from .lifecycle import AgentSandbox, Standing
+from .telegram import LiveTelegram, Telegram
 from .trust import Trust
 from .turn import is_ready
 from .volumes import Volumes
@@ -40,6 +42,8 @@ class Survey:
     trust: str | None = None
     policy: LivePolicy | None = None
     approval_mode: dict[str, Any] = field(default_factory=dict)
+    telegram: LiveTelegram = field(default_factory=LiveTelegram)
+    files: Listing = field(default_factory=dict)
     dashboard_serves: bool = False
     ready: bool = False
 
@@ -52,6 +56,7 @@ def survey(agent: Agent) -> Survey:
         provider=agent.provider().read,
         route=agent.route.read,
         image=Image(agent.runtime, agent.spec["image"]).read,
+        telegram=Telegram(agent).read,
         dashboard_serves=lambda: serves(agent.spec["dashboard"]["port"], "/readyz"),
     )
     check_supported(found["version"])
@@ -76,6 +81,10 @@ def survey_without_gateway(agent: Agent) -> Survey:
     return Survey(image=image, volumes=found["volumes"], config=found["config"], trust=found.get("trust"))
 
 
+def declared_files(agent: Agent) -> Listing:
+    return {path.lstrip("/"): checksum for path, checksum in agent.spec["files"].items()}
+
+
 def _around_sandbox(agent: Agent) -> dict[str, Any]:
     listed = list_sandboxes(agent.cli)
     sandbox = next((one for one in listed if one["name"] == agent.name), None)
@@ -85,6 +94,8 @@ def _around_sandbox(agent: Agent) -> dict[str, Any]:
     if sandbox and sandbox["phase"] != "Error":
         reads["policy"] = agent.policy(sandbox).read
         reads["approval_mode"] = ApprovalMode(agent.cli, agent.name, agent.approval_mode).read
+    if sandbox and sandbox["phase"] == "Ready" and agent.spec["files"]:
+        reads["files"] = lambda: list_in_sandbox(agent.cli, agent.name, "/", declared_files(agent))
     found = concurrently(**reads)
     found.update(found.pop("around_container"))
     return {**found, "sandbox": sandbox, "neighbours": [one["name"] for one in listed if one["name"] != agent.name]}

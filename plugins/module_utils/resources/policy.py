@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import FleetError
-from ..openshell import OpenShell, policy_file
+from ..openshell import OpenShell, json_file
 from ..options import FOR_LIFE, UNTIL_STOP, lifetime_seconds
 from ..policy.access import access_lines
 from ..policy.normalise import normalise
@@ -178,7 +178,7 @@ class Policy(Resource[LivePolicy]):
         self.journal.save(journal)
         for rule in live.approved:
             reject(self.cli, self.name, rule, "Withdrawn by nemoclaw.fleet")
-        with policy_file(self.wanted(live)) as path:
+        with json_file(self.wanted(live)) as path:
             outcome = self.cli.call("policy", "set", self.name, "--policy", path)
         faults = []
         for approval in kept:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
 from ..errors import FleetError
-from ..openshell import OpenShell, policy_file
+from ..openshell import OpenShell, json_file
 from ..process import wait_for
 from ..records import fingerprint
 from ..resource import Change, Resource
@@ -63,6 +64,7 @@ class Sandbox(Resource[LiveSandbox]):
     settings: dict[str, Any] = field(default_factory=dict)
     policy: dict[str, Any] | None = None
     discard_files: bool = False
+    attach: Sequence[str] = ()  # Providers to start with that may later be attached and detached live.
 
     def read(self) -> LiveSandbox:
         return settled_sandbox(self.cli, self.name)
@@ -130,7 +132,7 @@ class Sandbox(Resource[LiveSandbox]):
         ]
         options += [f"--label={name}={value}" for name, value in {**(settings.get("labels") or {}), **labels}.items()]
         options += [f"--env={name}={value}" for name, value in (settings.get("env") or {}).items()]
-        options += [f"--provider={name}" for name in settings.get("providers") or ()]
+        options += [f"--provider={name}" for name in [*(settings.get("providers") or ()), *self.attach]]
         options += [f"--{limit}={settings[limit]}" for limit in ("cpu", "memory") if settings.get(limit)]
         if settings.get("driver_config"):
             options += ["--driver-config-json", json.dumps(settings["driver_config"])]
@@ -138,7 +140,7 @@ class Sandbox(Resource[LiveSandbox]):
         if self.policy is None:
             self.cli.must("sandbox", "create", *options, *command, timeout=LIFECYCLE_TIMEOUT)
             return
-        with policy_file(self.policy) as path:
+        with json_file(self.policy) as path:
             self.cli.must("sandbox", "create", *options, "--policy", path, *command, timeout=LIFECYCLE_TIMEOUT)
 
     def start(self) -> None:

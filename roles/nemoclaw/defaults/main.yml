@@ -38,6 +38,14 @@ nemoclaw_openclaw_settings: {}
 nemoclaw_dashboard_port: null
 nemoclaw_token_generation: 1
 
+# What the agent is given
+nemoclaw_files: []
+nemoclaw_skills: []
+nemoclaw_host_folders: []
+nemoclaw_telegram_senders: []
+nemoclaw_telegram_token: null
+nemoclaw_telegram_api: "https://api.telegram.org"
+
 # Network access
 nemoclaw_presets: []
 nemoclaw_never_allow: []

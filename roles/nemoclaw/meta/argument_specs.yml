@@ -127,6 +127,48 @@ argument_specs:
         type: int
         default: 1
         description: Raise it to give the dashboard a new token.
+      nemoclaw_files:
+        type: list
+        elements: dict
+        options:
+          src:
+            type: str
+            required: true
+            description: The file or folder on the controller.
+          dest:
+            type: str
+            required: true
+            description: Its path under C(/sandbox). A relative one starts at the agent's workspace.
+        default: []
+        description: >-
+          Files or folders to keep in the sandbox. A copy that the agent has changed is put aside as C(NAME.~1~)
+          before it is replaced.
+      nemoclaw_skills:
+        type: list
+        elements: str
+        default: []
+        description: Folders on the controller, each holding a C(SKILL.md), to install as skills.
+      nemoclaw_host_folders:
+        type: list
+        elements: str
+        default: []
+        description: >-
+          Folders of the host that the agent may read, under C(/mnt). Needs bind mounts allowed in
+          C(openshell_driver_settings), and a new sandbox.
+      nemoclaw_telegram_senders:
+        type: list
+        elements: str
+        default: []
+        description: >-
+          The numeric ids of the Telegram users who may write to the agent. Listing any turns Telegram on.
+      nemoclaw_telegram_token:
+        type: raw
+        no_log: true
+        description: The bot's token; keep it in a vault. Without it the stored one stays.
+      nemoclaw_telegram_api:
+        type: str
+        default: "https://api.telegram.org"
+        description: The Bot API's server.
       nemoclaw_presets:
         type: list
         elements: str

@@ -87,6 +87,13 @@
         spec: "{{ __nemoclaw_spec }}"
         resource: trust
 
+    - name: "Telegram: the bot's token"
+      when: "'telegram' in __nemoclaw_steps"
+      nemoclaw.fleet.nemoclaw_telegram:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        token: "{{ nemoclaw_telegram_token or omit }}"
+
     - name: "Sandbox: around the agent"
       when: "'sandbox' in __nemoclaw_steps"
       nemoclaw.fleet.nemoclaw_sandbox:
@@ -105,6 +112,16 @@
         never_allow: "{{ __nemoclaw_spec.approvals.never_allow }}"
         only_approvals: "{{ omit if __nemoclaw_facts.only_approvals is none else __nemoclaw_facts.only_approvals }}"
         runtime: "{{ __nemoclaw_host.runtime }}"
+
+    - name: "Files: those declared for the agent, and its skills"
+      when: "'files' in __nemoclaw_steps"
+      loop: "{{ __nemoclaw_plan.copies }}"
+      nemoclaw.fleet.openshell_copy:
+        workspace: "{{ __nemoclaw_spec.workspace }}"
+        sandbox: "{{ __nemoclaw_spec.name }}"
+        src: "{{ item.src }}"
+        dest: "{{ item.dest }}"
+        backup: true # The agent may have edited its copy.
 
     - name: "Forward: the dashboard, on loopback"
       when: "'forward' in __nemoclaw_steps"
