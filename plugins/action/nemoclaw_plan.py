@@ -15,7 +15,7 @@ from ..plugin_utils.summary import summarise
 
 class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host_spec = resolve_host(args["host"])
+        host_spec = resolve_host(args["host"], self.locate)
         resolved = resolve(typed(args["agent"]), host_spec, self.locate) if args.get("agent") else None
         module_args = {"host": host_spec, "with_host": args.get("with_host", True)}
         if resolved:

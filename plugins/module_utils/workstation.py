@@ -52,6 +52,9 @@ def plan_workstation(
             f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
         )
     changes += [_forward_change(forward, forward_state, view), *(Change(**change) for change in view["changes"])]
+    if any(change.resource == "gateway" for change in host_changes):
+        listed = {change.resource for change in changes if change}
+        changes += [Change(**change) for change in view["after_restart"] if change["resource"] not in listed]
     ordered = sorted(filter(None, changes), key=lambda change: STEPS.index(change.resource))
     return _result(host, host_changes, ordered, view["facts"])
 
@@ -77,6 +80,7 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
         facts = {**plan.facts, "state": agent.state, "token_file": os.fspath(agent.record("dashboard").path)}
         return {
             "changes": [vars(change) for change in plan.changes],
+            "after_restart": [vars(change) for change in plan.after_restart],
             "facts": facts,
             "ready": live.ready,
             "new_sandbox": plan.action("sandbox") in NEW_SANDBOX,

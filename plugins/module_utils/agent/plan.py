@@ -36,6 +36,7 @@ class Plan:
 
     changes: list[Change] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
+    after_restart: list[Change] = field(default_factory=list)  # What a restart of the gateway would add.
 
     def add(self, *changes: Change | None) -> None:
         self.changes += [change for change in changes if change]
@@ -106,8 +107,10 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
         return
     policy, state = agent.policy(sandbox), live.policy
     stops = action == "stop" or plan.action("trust") == "update" or plan.action("telegram")
-    if agent.spec["approvals"]["lifetime"] == UNTIL_STOP and stops:
-        state = replace(state, terms=replace(state.terms, not_before=float("inf")))
+    if agent.spec["approvals"]["lifetime"] == UNTIL_STOP:
+        stopped = replace(state, terms=replace(state.terms, not_before=float("inf")))
+        state = stopped if stops else state
+        plan.after_restart += filter(None, [policy.compare(stopped)] if state.approvals else [])
     plan.add(policy.compare(state), mode.compare(live.approval_mode))
     plan.facts.update(policy=policy.declared, approvals=[approval.line for approval in policy.kept(state)])
 
@@ -120,5 +123,10 @@ def _plan_turn(plan: Plan, agent: Agent, live: Survey) -> None:
     elif not Grounds(agent, live.version, live.standing.sandbox, live.provider, live.route).passed:
         doubt = "has not answered with this sandbox, config, key, route and OpenShell"
     else:
+        plan.after_restart.append(_turn("restarted with its gateway"))
         return
-    plan.add(Change("verify", "run", {"agent": doubt}, {"agent": "answers"}))
+    plan.add(_turn(doubt))
+
+
+def _turn(doubt: str) -> Change:
+    return Change("verify", "run", {"agent": doubt}, {"agent": "answers"})

@@ -57,7 +57,8 @@ def local_files(source: Path, dest: str) -> tuple[str, dict[str, Path]]:
 
 def list_in_sandbox(cli: OpenShell, sandbox: str, folder: str, paths: Iterable[str]) -> Listing:
     """The plain files at or under `paths`. Links are not followed."""
-    names, listing = [os.fsencode(f"./{path}") + b"\0" for path in paths], {}
+    names = [os.fsencode(f"./{path}") + b"\0" for path in paths]
+    listing: Listing = {}
     for start in range(0, len(names), 2000):
         batch = b"".join(names[start : start + 2000])
         outcome = cli.execute(sandbox, ["sh", "-c", _LIST, "sh", folder], stdin=batch, timeout=TRANSFER_TIMEOUT)
