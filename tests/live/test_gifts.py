@@ -67,7 +67,7 @@ def gifts(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def agent(lab, host, bot, gifts):
-    host.put("/srv/handbook/page.txt", "from the host\n", mode=0o666)
+    host.put("/srv/handbook/page.txt", "from the host\n", mode="666")
     lab.variables["openshell_driver_settings"]["enable_bind_mounts"] = True
     lab.variables.update(
         nemoclaw_files=[{"src": str(gifts / "rules.md"), "dest": "RULES.md"}],

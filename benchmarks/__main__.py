@@ -1,0 +1,39 @@
+"""`make bench`: the collection beside its baselines, on a live host. Name cases to run only those."""
+
+from __future__ import annotations
+
+import argparse
+
+from tests.live.harness import Lab
+
+from . import changes, converged
+from .rig import Rig
+
+LIVE = {
+    "one-host": converged.one_host,
+    "twenty-hosts": converged.twenty_hosts,
+    "preset": changes.preset,
+    "model": changes.model_switch,
+    "first-reply": changes.first_reply,
+}
+SIMULATED = {"two-hundred": converged.two_hundred_simulated}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join([*LIVE, *SIMULATED]))
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    cases = options.cases or [*LIVE, *SIMULATED]
+    if unknown := set(cases) - LIVE.keys() - SIMULATED.keys():
+        parser.error(f"no such case: {', '.join(unknown)}")
+    if live := [LIVE[case] for case in cases if case in LIVE]:
+        with Lab() as lab:
+            rig = Rig(lab, options.rounds)
+            for case in live:
+                case(rig)
+    for name in SIMULATED.keys() & cases:
+        SIMULATED[name]()
+
+
+main()
