@@ -34,7 +34,9 @@ demo: $(VENV)/.run ## Onboard three simulated workstations: no key, Docker or ro
 onboard: $(VENV)/.run ## Onboard this machine, for real
 	@$(BIN)/python -m scripts.onboard_here $(ARGS)
 
-test: lint pytest molecule ## Every check that needs no root
+test: setup ## Every check that needs no root
+	@$(MAKE) --no-print-directory --jobs=2 --output-sync molecule lint
+	@$(MAKE) --no-print-directory pytest
 
 lint: setup ## Only the linters
 	$(BIN)/ruff check

@@ -6,3 +6,7 @@ exclude_paths:
   - .github/
   - .venv*/
   - collections/
+  - tests/contract/transcripts/
+  - meta/execution-environment.yml # ansible-builder's file for a collection, which the linter takes for a definition.
+skip_list:
+  - galaxy[no-repository] # There is no public address yet.

@@ -37,10 +37,11 @@ def onboarded_once(tmp_path_factory):
 
 @pytest.fixture
 def onboarded(onboarded_once):
-    """A fleet of one host, `.host`, just as `onboard.yml` left it."""
+    """A fleet of one host, `.host`, just as `onboard.yml` left it. `.plan` has what the roles' own modules take."""
     fleet = copy.copy(onboarded_once)
     fleet.host = copy.copy(fleet.hosts["ws1"])
     fleet.host.variables, fleet.variables = dict(fleet.host.variables), dict(fleet.variables)
     fleet.hosts = {"ws1": fleet.host}
     fleet.host.restore()
+    fleet.plan = next(task.result for task in reversed(fleet.first_run.tasks) if "agent_steps" in task.result)
     return fleet

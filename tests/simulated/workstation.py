@@ -11,8 +11,8 @@ from pathlib import Path
 
 from .layout import lay_out
 from .release import LAUNCHER, VERSION
-from .standins import systemctl
 from .standins.docker import add_image
+from .standins.systemctl import stop_processes
 from .standins.world import World
 
 PROJECT = Path(__file__).parents[2]
@@ -76,6 +76,30 @@ class Workstation:
     def openshell(self, *args, **options):
         """The owner's CLI, in the host's workspace."""
         return self.run([self.executable, "-g", self.gateway, "--workspace", self.workspace, *args], "owner", **options)
+
+    def document(self, *args):
+        return json.loads(self.openshell(*args, "-o", "json").stdout)
+
+    def policy(self, sandbox="openclaw"):
+        return self.document("policy", "get", sandbox, "--base")["policy"]
+
+    def allow_by_hand(self, site, sandbox="openclaw"):
+        """Add a rule for curl to the live policy, as an owner might."""
+        policy, path = self.policy(sandbox), self.folder / "tmp/by-hand.json"
+        rule = {"endpoints": [{"host": site, "port": 443}], "binaries": [{"path": "/usr/bin/curl"}]}
+        policy.setdefault("network_policies", {})["by_hand"] = rule
+        self.put(path, json.dumps(policy))
+        self.openshell("policy", "set", sandbox, "--policy", path)
+
+    def fetch(self, site, sandbox="openclaw"):
+        """The policy's verdict on a request from the sandbox: allowed, policy_denied or ssrf_denied."""
+        return self.openshell("sandbox", "exec", "-n", sandbox, "--no-tty", "--", "curl", f"https://{site}/").stdout
+
+    def approve(self, site, sandbox="openclaw"):
+        """Have a request denied, and approve the rule that is proposed for it."""
+        assert self.fetch(site, sandbox) == "policy_denied"
+        rule = re.findall(r"[0-9a-f-]{36}", self.openshell("rule", "get", sandbox, "--status", "pending").stdout)[-1]
+        self.openshell("rule", "approve", sandbox, "--chunk-id", rule)
 
     def module(self, module, /, *, as_user="owner", check_mode=False, **args):
         """Run one of the collection's modules with no playbook around it. Returns its result, failed or not."""
@@ -165,7 +189,7 @@ class Workstation:
 
     def restore(self, name="saved"):
         """Back to a saved state, with empty logs."""
-        self.stop_processes()
+        stop_processes(self.folder)
         shutil.rmtree(self.folder)
         shutil.copytree(self.folder.with_name(f"{self.name}.{name}"), self.folder, symlinks=True)
         with self.state() as state:
@@ -174,11 +198,6 @@ class Workstation:
             self.run(["systemctl", "start", *listeners])
         self.clear_logs()
 
-    def stop_processes(self):
-        with self.state() as state:
-            for name in [name for name, unit in state["units"].items() if "pid" in unit]:
-                systemctl.stop(state, name)
-
     def close(self):
-        self.stop_processes()
+        stop_processes(self.folder)
         self._reservation.close()

@@ -5,7 +5,7 @@ import os
 import re
 from contextlib import suppress
 
-from .world import ExitError, parse, user
+from .world import ExitError, World, parse, user
 
 
 def main(world, args):
@@ -129,3 +129,9 @@ def stop(world, name):
         from .gateway import shut_down
 
         shut_down(world)
+
+
+def stop_processes(root):
+    with World(root) as world:
+        for name in [name for name, unit in world["units"].items() if "pid" in unit]:
+            stop(world, name)
