@@ -28,7 +28,7 @@ BARE = "systemd systemd-sysv dbus libpam-systemd openssh-server sudo python3 ca-
 DOCKER = f"{BARE} docker.io docker-cli nftables acl tmux curl"
 MIRRORED = {
     HOST_SUITE: f"{DOCKER} podman uidmap passt slirp4netns fuse-overlayfs dbus-user-session catatonit aardvark-dns "
-    "netavark crun iptables python3-apt git docker-buildx apparmor strace",
+    "netavark crun iptables python3-apt git docker-buildx apparmor strace python3-venv",
     IMAGE_SUITE: "ca-certificates curl git iproute2 nftables procps python3 python3-pip python3-venv tar util-linux jq",
 }
 
