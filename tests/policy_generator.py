@@ -1,7 +1,8 @@
 """Seeded policies for property tests and for the comparison with real gateways.
 
 Most choices are sound. A few in each policy are drawn from values that are odd or wrong, so that the ones that pass
-our checks lie close to the edge of what we accept.
+our checks lie close to the edge of what we accept. Credential bindings and signing are left out: whether
+those load depends on the providers that a sandbox has.
 """
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
@@ -61,8 +62,7 @@ ODD_FIELDS = [
     {"mcp": {"allow_all_known_mcp_methods": False}},
     {"mcp": {}},
     {"signing_region": "eu-west-1"},
-    {"credential_signing": "sigv4", "signing_service": "s3"},
-    {"credential_binding": {"provider": "absent"}},
+    {"graphql_persisted_queries": {"abc": {"operation_type": "query", "fields": ["viewer"]}}},
     {"path": "/v1/**"},
     {"path": "/v2/**"},
     {"path": "**"},

@@ -110,8 +110,8 @@ def _settings(endpoint: Document) -> Problems:
         if endpoint.get("request_body_credential_rewrite"):
             yield "credential_signing", "cannot go with request_body_credential_rewrite. Keep one of the two."
     for query in endpoint.get("graphql_persisted_queries", {}).values():
-        if "" in query.get("fields", []):
-            yield "graphql_persisted_queries", "lists an empty field name. Remove it."
+        if not all(query.get("fields") or [""]):
+            yield "graphql_persisted_queries", "fails to load unless every query names its `fields`. List them."
 
 
 def _limits_requests(endpoint: Document) -> bool:
@@ -182,5 +182,8 @@ def _surprises(endpoint: Document) -> Problems:
         yield "enforcement", "`audit` lets every request through. Write `enforce` to block what is not allowed."
     if endpoint.get("host", "").lower() == "inference.local":
         yield "host", "inference.local is served before the policy is read, so this has no effect. It can be removed."
+    for field in filter(endpoint.get, ("credential_binding", "credential_signing")):
+        yield field, "the gateway refuses this unless the sandbox has a provider for it. Attach that first."
     if endpoint.get("protocol") == "tcp":
-        yield "protocol", "a running sandbox cannot take its first `tcp` endpoint. Replace the sandbox to add it."
+        needs = "a sandbox created with such an endpoint, from an image whose nftables is newer than Debian 12's"
+        yield "protocol", f"`tcp` needs {needs}. Remove it if the program can use a proxy."

@@ -34,6 +34,8 @@ def request_faults(at: Location, endpoint: Document) -> Iterator[Fault]:
     for where, matcher in matchers_of(endpoint):
         kind = "graphql" if protocol == "websocket" and any(key in matcher for key in _GRAPHQL) else protocol
         problems = [*_field_problems(matcher, kind), *_method_problems(matcher, kind, endpoint)]
+        if kind != protocol and where[0] == "rules":
+            problems.append(("operation_type", "fails to load in an allow rule for websocket. Use `method` and `path`."))
         if kind == "mcp":
             problems += _tool_problems(matcher, endpoint)
         if where[0] == "deny_rules" and any("*" in _globs(value) for value in matcher.get("query", {}).values()):
@@ -114,7 +116,7 @@ def _method_problems(matcher: Document, kind: str, endpoint: Document) -> Iterat
         remedy = suggestion(method, [name.lower() for name in _METHODS[kind]])
         yield "method", f"{quoted(method)} is not one {kind} method, so it matches no request. {remedy}"
     elif kind == "websocket" and method.upper() == "WEBSOCKET_TEXT" and carries_graphql(endpoint):
-        yield "method", "cannot be WEBSOCKET_TEXT beside GraphQL rules. Describe the messages with `operation_type`."
+        yield "method", "cannot be WEBSOCKET_TEXT beside GraphQL rules. Remove it, or those."
     elif kind == "json-rpc" and method != "*" and _WILDCARD.search(method):
         yield "method", 'takes no glob for json-rpc. Write one call\'s exact name, or "*" for all.'
     elif kind == "mcp" and _WILDCARD.search(method) and not method.startswith("tools/"):

@@ -22,6 +22,8 @@ _DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.op
 _ZIP_ENTRY = b"PK\x01\x02"
 _ZIP_ENCRYPTED = 0x1
 _LARGEST_TAR_EXTENSION = 16 * 1024
+_ALL_TAR_EXTENSIONS = 1024 * 1024
+_MOST_GLOBAL_HEADERS = 16
 _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -77,18 +79,29 @@ def _decompressed(archive: bytes, source: str) -> bytes:
 class _BoundedMember(tarfile.TarInfo):
     """Refuses what tarfile would otherwise parse at any length before we see the member."""
 
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+    def _proc_member(self, archive: _BoundedTar) -> tarfile.TarInfo:
         extension = self.type in (b"x", b"X", b"g", tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK)
         if self.size < 0 or self.type == tarfile.GNUTYPE_SPARSE or (extension and self.size > _LARGEST_TAR_EXTENSION):
             raise ValueError("a header is sparse or oversized")
+        if extension:
+            archive.extension_bytes += self.size
+        if archive.extension_bytes > _ALL_TAR_EXTENSIONS:
+            raise ValueError("its headers are oversized")
         return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
+class _BoundedTar(tarfile.TarFile):
+    tarinfo = _BoundedMember
+    extension_bytes = 0
 
 
 def _read_tar(plain: bytes, tree: Tree) -> None:
     if b"GNU.sparse.major=" in plain:
         raise ValueError("it holds a sparse file")
-    with tarfile.open(fileobj=io.BytesIO(plain), mode="r:", tarinfo=_BoundedMember, encoding="utf-8") as tar:
+    with _BoundedTar(fileobj=io.BytesIO(plain), encoding="utf-8") as tar:
         for member in tar:
+            if len(tar.pax_headers) > _MOST_GLOBAL_HEADERS:  # Each member gets a copy of them.
+                raise ValueError("its headers are oversized")
             if member.isdir():
                 tree.add_folder(member.name)
             elif member.isreg() and not member.issparse() and member.size >= 0:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...module_utils.errors import FleetError
-from ...module_utils.policy.faults import Fault, Severity, quoted
+from ...module_utils.policy.faults import Fault, Location, Severity, quoted
 from ...module_utils.policy.fields import Document, endpoints_of
 from ...module_utils.policy.hosts import check_never_allow, may_overlap
 from ...module_utils.policy.shapes import suggestion
@@ -18,6 +18,10 @@ from .yaml_file import YamlFile
 
 # OpenShell opens these by itself when a sandbox starts with network rules.
 _ALWAYS_OPEN = ("/usr", "/lib", "/etc", "/var/log", "/proc", "/dev/urandom", "/tmp")  # noqa: S108
+_FIRST_TCP = (
+    "a running sandbox cannot take its first `tcp` endpoint, so no preset can bring one. "
+    "Remove `protocol` (any traffic can pass through the proxy without it), or put the rule in the baseline."
+)
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,15 @@ def render_policy(blueprint: Blueprint, presets: Sequence[str], never_allow: Seq
     chosen = sorted({entry if is_preset_file(entry) else entry.lower() for entry in (str(p).strip() for p in presets)})
     draft = Draft()
     _add_baseline(draft, blueprint)
+    created_with_tcp = bool(_tcp_endpoints(draft.policy))
     for preset in chosen:
         try:
             draft.add_preset(_open_preset(blueprint, preset))
         except FleetError as error:
             draft.errors.append(str(error))
     draft.report(_close(draft.policy, never_allow))
+    if not created_with_tcp:
+        draft.report(Fault((*at, "protocol"), _FIRST_TCP) for at in _tcp_endpoints(draft.policy))
     names = sorted({Path(preset).stem if is_preset_file(preset) else preset for preset in chosen})
     policy = draft.finish()
     return RenderedPolicy(policy, names, list(dict.fromkeys(draft.notes)))
@@ -74,6 +81,10 @@ def _baseline_faults(policy: Document) -> Iterator[Fault]:
     elif missing := [path for path in _ALWAYS_OPEN if path not in listed]:
         message = f"leaves out {', '.join(missing)}, which OpenShell opens anyway once there is a rule. List them."
         yield Fault(("filesystem_policy",), message, Severity.WARNING)
+
+
+def _tcp_endpoints(policy: Document) -> list[Location]:
+    return [at for at, endpoint in endpoints_of(policy) if endpoint.get("protocol") == "tcp"]
 
 
 def _open_preset(blueprint: Blueprint, preset: str) -> YamlFile:

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import os
 import stat
 import tarfile
@@ -57,9 +59,15 @@ BAD = {
     "sign-in page": (lambda: b"<html>Sign in</html>", "sign-in page"),
     "empty": (bytes, "not a whole"),
     "gzip bomb": (lambda: gzip.compress(bytes(2**20)) * 4096, "32 MiB"),
+    "bzip2 bomb": (lambda: bz2.compress(bytes(2**20)) * 4096, "32 MiB"),
+    "xz bomb": (lambda: lzma.compress(bytes(2**20)) * 4096, "32 MiB"),
     "zip bomb": (lambda: zip_of(("big", bytes(MOST_BYTES))), "32 MiB"),
     "unbounded zip method": (lambda: zip_of(method=zipfile.ZIP_BZIP2), "deflate"),
     "huge header": (lambda: tar_of(member("f", pax_headers={"comment": "1" * 10**5})), "oversized"),
+    "many headers": (
+        lambda: tar_of(*(member(f"f{n}", pax_headers=dict.fromkeys(map(str, range(999)), "")) for n in range(300))),
+        "oversized",
+    ),
     "many files": (lambda: tar_of(*(member(f"f{n}") for n in range(MOST_ENTRIES))), "5000 files"),
     "many zip entries": (lambda: zip_of(*((f"f{n}", "") for n in range(MOST_ENTRIES))), "5000 files"),
 }

@@ -84,6 +84,14 @@ def test_a_preset_cannot_widen_the_filesystem():
         render_policy(blueprint_with({OTHER: PRESET + "filesystem_policy: {read_write: [/etc]}"}), ["other"])
 
 
+def test_only_the_baseline_can_bring_the_first_tcp_endpoint():
+    rule = "network_policies: {%s: {endpoints: [{host: a.test, port: 25, protocol: tcp}], binaries: [{path: /a}]}}"
+    with pytest.raises(FleetError, match=r"other.yaml:1: .* no preset can bring one"):
+        render_policy(blueprint_with({OTHER: rule % "late"}), ["other"])
+    blueprint = blueprint_with({OTHER: rule % "late", "policies/openclaw-sandbox.yaml": BASELINE + rule % "first"})
+    assert "nftables" in render_policy(blueprint, ["other"]).notes[0]
+
+
 def test_a_baseline_must_limit_files():
     with pytest.raises(FleetError, match="sets no limits on files"):
         render_policy(blueprint_with({"policies/openclaw-sandbox.yaml": "version: 1"}), [])
@@ -118,6 +126,7 @@ def test_faults_that_nemoclaws_releases_have_are_warnings_in_its_format_and_erro
     [
         (": enforce", ": audit", "lets every request through"),
         ("/usr/bin/curl", "/usr/local/bin/npm", "names only scripts"),
+        ("allow_encoded_slash: true", "credential_binding: {provider: wiki}", "Attach that first"),
         ("wiki.example.com", "inference.local", "has no effect"),
     ],
 )

@@ -81,6 +81,16 @@ def problems(policy):
         (f"{MCP}, access: full", "access", "does not apply"),
         (f"{MCP}, rules: [{{allow: {{tool: a}}}}]", "method", "Name the MCP call"),
         ("protocol: json-rpc, enforcement: enforce, rules: [{allow: {method: 'eth_*'}}]", "method", "no glob"),
+        (
+            "protocol: websocket, enforcement: enforce, rules: [{allow: {operation_type: query}}]",
+            "operation_type",
+            "fails to load",
+        ),
+        (
+            "protocol: graphql, access: full, graphql_persisted_queries: {abc: {operation_type: query}}",
+            "graphql_persisted_queries",
+            "names its `fields`",
+        ),
         ("protocol: tcp, access: full", "access", "inspects nothing"),
         ("protocol: tcp, host: 198.51.100.7", "host", "DNS name"),
         ("protocol: https", "protocol", "Use one of"),
