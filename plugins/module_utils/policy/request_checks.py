@@ -35,7 +35,9 @@ def request_faults(at: Location, endpoint: Document) -> Iterator[Fault]:
         kind = "graphql" if protocol == "websocket" and any(key in matcher for key in _GRAPHQL) else protocol
         problems = [*_field_problems(matcher, kind), *_method_problems(matcher, kind, endpoint)]
         if kind != protocol and where[0] == "rules":
-            problems.append(("operation_type", "fails to load in an allow rule for websocket. Use `method` and `path`."))
+            problems.append(
+                ("operation_type", "fails to load in an allow rule for websocket. Use `method` and `path`.")
+            )
         if kind == "mcp":
             problems += _tool_problems(matcher, endpoint)
         if where[0] == "deny_rules" and any("*" in _globs(value) for value in matcher.get("query", {}).values()):
