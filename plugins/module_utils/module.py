@@ -28,14 +28,20 @@ AGENT_OPTIONS: dict[str, Any] = {"host": {"type": "dict", "required": True}, "sp
 
 
 def run_module(argument_spec: dict[str, Any], work: Callable[[AnsibleModule], Result], **rules: Any) -> None:
-    """Run `work` as a module that supports check mode, and show its errors as plain messages."""
-    module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    """Run `work` as a module that supports check mode."""
+    answer(AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules), work)
+
+
+def answer(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
+    """End the module with the result of `work`, or with its error as a plain message."""
     try:
         result = work(module)
     except FleetError as error:
         module.fail_json(msg=str(error))
     except OSError as error:
         module.fail_json(msg=f"{error}. Fix that on the host, then run again.")
+    for warning in result.pop("warnings", []):
+        module.warn(warning)
     module.exit_json(**result)
 
 

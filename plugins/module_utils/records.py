@@ -84,8 +84,8 @@ class Record:
 @contextmanager
 def locked(path: Path, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
     """Hold a lock that dies with this process."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with path.open("a") as file:
+    make_folder(path.parent, 0o755 if os.geteuid() == 0 else 0o700)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
 
         def acquire() -> bool:
             try:

@@ -14,6 +14,7 @@ from .agent.declaration import Declaration
 from .agent.plan import NEW_SANDBOX, plan_agent
 from .agent.relay import relay_for
 from .agent.survey import survey, survey_without_gateway
+from .code import Code
 from .errors import FleetError
 from .host.layout import layout
 from .host.plan import plan_host
@@ -23,14 +24,15 @@ from .systemd import UnitState
 
 # The order in which the role takes the agent's steps.
 STEPS = (
-    "record", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
+    "code", "record", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
     "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
 )  # fmt: skip
 
 
 def plan_workstation(
-    host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool
+    host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool, code: str
 ) -> dict[str, Any]:
+    """`keys` has the digest of each secret on offer, and `code` is the fingerprint of the controller's host code."""
     host = layout(host_spec)
     if spec is None:
         return _result(host, plan_host(host_spec, host, []), [], {})
@@ -40,13 +42,13 @@ def plan_workstation(
     ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
     host_changes = plan_host(host_spec, host, ports, _names_to_resolve(agent)) if with_host else []
     forward_state = forward.read()
-    changes = [Declaration(agent).plan(), relay_for(agent).plan()]
+    changes = [Code(host["state_dir"], code).plan(), Declaration(agent).plan(), relay_for(agent).plan()]
     view = owners_view()
     if "unreadable" in view:
         if not host_changes:
             raise FleetError(view["unreadable"])
         unseen = "The gateway cannot be read as it is, so the agent is planned once the host's steps are done."
-        return {**_result(host, host_changes, [], {"state": agent.state}), "warnings": [unseen]}
+        return _result({**host, "warnings": [*host["warnings"], unseen]}, host_changes, [], {"state": agent.state})
     if not (with_host or host["gateway_exists"]):
         raise FleetError(
             f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
@@ -107,6 +109,8 @@ def _result(
         list(dict.fromkeys(one.resource for one in changes)) for changes in (host_changes, agent_changes)
     )
     return {
+        "changed": False,
+        "warnings": host["warnings"],
         "host": host,
         "facts": facts,
         "host_steps": host_steps,

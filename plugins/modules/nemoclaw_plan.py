@@ -14,9 +14,8 @@ extends_documentation_fragment:
   - nemoclaw.fleet.common
 options:
   host:
-    description: The variables of the role C(nemoclaw.fleet.openshell), less their prefix.
+    description: The variables of the role C(nemoclaw.fleet.openshell), less their prefix. Required.
     type: dict
-    required: true
   agent:
     description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix. Without them only the host is
       planned.
@@ -25,10 +24,9 @@ options:
     description: Whether to plan OpenShell's own installation too.
     type: bool
     default: true
-  key_digests:
+  request:
     description: Set by the action plugin.
-    type: dict
-    default: {}
+    type: json
 """
 
 EXAMPLES = r"""
@@ -74,28 +72,21 @@ summary:
   type: dict
 """
 
-from ansible.module_utils.basic import AnsibleModule
+import json
 
-from ..module_utils.module import Result, run_module
+from ..module_utils.module import run_module
 from ..module_utils.workstation import plan_workstation
-
-
-def plan(module: AnsibleModule) -> Result:
-    params = module.params
-    result = plan_workstation(params["host"], params["agent"], params["key_digests"], params["with_host"])
-    for warning in [*result["host"].get("warnings", []), *result.pop("warnings", [])]:
-        module.warn(warning)
-    return {"changed": False, **result}
 
 
 def main() -> None:
     options = {
-        "host": {"type": "dict", "required": True},
+        # The action plugin resolves these three into the request.
+        "host": {"type": "dict"},
         "agent": {"type": "dict"},
         "with_host": {"type": "bool", "default": True},
-        "key_digests": {"type": "dict", "default": {}, "no_log": True},
+        "request": {"type": "json", "no_log": True},
     }
-    run_module(options, plan)
+    run_module(options, lambda module: plan_workstation(**json.loads(module.params["request"])))
 
 
 if __name__ == "__main__":

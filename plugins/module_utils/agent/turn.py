@@ -11,16 +11,19 @@ from ..resources.sandbox import find_sandbox
 from .agent import Agent
 
 START_LOG = "/tmp/nemoclaw-start.log"  # noqa: S108
+_PROBE = 'n=$2; until curl -sf -m 5 -o /dev/null "$1"; do [ $((n -= 1)) -gt 0 ] || exit 1; sleep 0.2; done'
 
 
-def is_ready(agent: Agent) -> bool:
+def is_ready(agent: Agent, tries: int = 1) -> bool:
     url = f"http://127.0.0.1:{agent.spec['dashboard']['target_port']}/readyz"
-    return agent.cli.execute(agent.name, ["curl", "-sf", "-m", "5", "-o", "/dev/null", url], timeout=20).rc == 0
+    return agent.cli.execute(agent.name, ["sh", "-c", _PROBE, "sh", url, str(tries)], timeout=20).rc == 0
 
 
 def wait_until_ready(agent: Agent) -> None:
+    timeout = agent.spec["start_timeout"]
+
     def ready() -> bool:
-        if is_ready(agent):
+        if is_ready(agent, tries=min(20, 4 * timeout)):
             return True
         sandbox = find_sandbox(agent.cli, agent.name)
         if sandbox is None or sandbox["phase"] in ("Error", "Stopped"):
@@ -28,7 +31,6 @@ def wait_until_ready(agent: Agent) -> None:
             raise FleetError(f"The sandbox {agent.name} did not stay up ({phase}). Check its image, then run again.")
         return False
 
-    timeout = agent.spec["start_timeout"]
     if not wait_for(ready, timeout, interval=0.4):
         raise FleetError(
             f"OpenClaw was not ready in {agent.name} within {timeout} s.{_log_tail(agent)}\n"

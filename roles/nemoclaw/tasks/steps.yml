@@ -11,7 +11,14 @@
       gateway: "{{ __nemoclaw_host.gateway }}"
       call_timeout: "{{ __nemoclaw_spec.call_timeout }}"
   block:
-    # First, so that upkeep never undoes one of the steps below.
+    - name: "Code: for upkeep and for quick plans"
+      when: "'code' in __nemoclaw_steps"
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_code:
+        state_dir: "{{ __nemoclaw_host.state_dir }}"
+
+    # Early, so that upkeep never undoes one of the steps below.
     - name: "Record: what is declared for the agent"
       when: "'record' in __nemoclaw_steps"
       vars:
