@@ -12,6 +12,7 @@ from .account import find_account, start_as
 from .agent.agent import Agent
 from .agent.declaration import Declaration
 from .agent.plan import NEW_SANDBOX, plan_agent
+from .agent.quarantine import Quarantine
 from .agent.relay import relay_for
 from .agent.survey import survey, survey_without_gateway
 from .code import Code
@@ -24,7 +25,7 @@ from .systemd import UnitState
 
 # The order in which the role takes the agent's steps.
 STEPS = (
-    "code", "record", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
+    "code", "record", "quarantine", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
     "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
 )  # fmt: skip
 
@@ -43,6 +44,7 @@ def plan_workstation(
     host_changes = plan_host(host_spec, host, ports, _names_to_resolve(agent)) if with_host else []
     forward_state = forward.read()
     changes = [Code(host["state_dir"], code).plan(), Declaration(agent).plan(), relay_for(agent).plan()]
+    changes.append(Quarantine(agent).plan() if agent.state == "quarantined" else None)
     view = owners_view()
     if "unreadable" in view:
         if not host_changes:
@@ -74,6 +76,8 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
     on_host = owner is not None and agent.host["gateway_exists"]
 
     def view() -> dict[str, Any]:
+        if agent.state == "quarantined":  # Nothing is touched that someone may want to inspect.
+            return {"changes": [], "after_restart": [], "facts": {"state": agent.state}}
         try:
             live = survey(agent) if on_host else survey_without_gateway(agent)
         except FleetError as error:

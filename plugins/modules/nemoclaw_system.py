@@ -5,7 +5,8 @@ DOCUMENTATION = r"""
 module: nemoclaw_system
 short_description: Converge one of an agent's resources that belong to root
 description:
-  - The record is what was declared for the agent. The relay lets its sandbox reach a model server on the host's
+  - The record is what was declared for the agent. The quarantine cuts it off.
+  - The relay lets its sandbox reach a model server on the host's
     loopback.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
@@ -15,7 +16,7 @@ options:
   resource:
     description: The resource.
     type: str
-    choices: [record, relay]
+    choices: [record, quarantine, relay]
     required: true
 """
 
@@ -37,11 +38,16 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.agent.agent import Agent
 from ..module_utils.agent.declaration import Declaration
+from ..module_utils.agent.quarantine import Quarantine
 from ..module_utils.agent.relay import relay_for
 from ..module_utils.module import AGENT_OPTIONS, Result, converge, run_module
 from ..module_utils.resource import Resource
 
-RESOURCES: dict[str, Callable[[Agent], Resource[Any]]] = {"record": Declaration, "relay": relay_for}
+RESOURCES: dict[str, Callable[[Agent], Resource[Any]]] = {
+    "record": Declaration,
+    "quarantine": Quarantine,
+    "relay": relay_for,
+}
 
 
 def manage(module: AnsibleModule) -> Result:

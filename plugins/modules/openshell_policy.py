@@ -45,9 +45,8 @@ options:
     elements: str
     default: []
   only_approvals:
-    description: If given, the ids of the only approvals that may stay.
-    type: list
-    elements: str
+    description: If given, the only approvals that may stay, each by its id, with the Unix time when it was granted.
+    type: dict
   approval_mode:
     description: Whether OpenShell approves requests by itself. Leave it out to keep the setting.
     type: str
@@ -115,7 +114,7 @@ def manage(module: AnsibleModule) -> Result:
     params = module.params
     present = params["state"] == "present"
     declared = accept_policy(params["policy"] if present else {"version": 1})
-    terms = Terms(never_allow=params["never_allow"], only=params["only_approvals"] if present else ())
+    terms = Terms(never_allow=params["never_allow"], only=params["only_approvals"] if present else {})
     check_never_allow(params["never_allow"])
     if forbidden := terms.forbidden_hosts(declared):
         raise FleetError(f"The policy allows {', '.join(forbidden)}, against `never_allow`. Change one of the two.")
@@ -145,7 +144,7 @@ def main() -> None:
         "src": {"type": "path"},  # The action plugin turns it into `policy`.
         "approval_lifetime": {"type": "str", "default": "sandbox"},
         "never_allow": {"type": "list", "elements": "str", "default": []},
-        "only_approvals": {"type": "list", "elements": "str"},
+        "only_approvals": {"type": "dict"},
         "approval_mode": {"type": "str", "choices": ["manual", "auto"]},
         "runtime": {"type": "str", "choices": ["docker", "podman"], "default": "docker"},
     }

@@ -89,7 +89,7 @@ class Agent:
     @property
     def terms(self) -> Terms:
         approvals = self.spec["approvals"]
-        granted = self.root_record("granted").load().get("rules", []) if approvals["mode"] == "managed" else None
+        granted = self.root_record("granted").load().get("at", {}) if approvals["mode"] == "managed" else None
         return Terms(never_allow=approvals["never_allow"], only=granted)
 
     @property

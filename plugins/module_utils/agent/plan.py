@@ -52,8 +52,7 @@ def plan_agent(agent: Agent, live: Survey, keys: dict[str, str], on_host: bool =
     lifecycle = AgentSandbox(agent, outdated)
     plan = Plan(facts={"outdated": outdated, "refusal": lifecycle.refusal(live.standing), "revoked": False})
     if agent.state == "quarantined":
-        plan.add(lifecycle.compare(live.standing))
-        return plan
+        return plan  # Nothing is touched that someone may want to inspect.
     plan.add(
         Workspace(agent.cli).compare(live.workspace), Image(agent.runtime, agent.spec["image"]).compare(live.image)
     )

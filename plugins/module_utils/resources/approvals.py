@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +33,7 @@ class Terms:
 
     not_before: float = 0
     never_allow: Collection[str] = ()
-    only: Collection[str] | None = None
+    only: Mapping[str, float] | None = None  # When an administrator granted each rule that may stay.
     revoked: Collection[str] = ()
 
     def forbids(self, host: str) -> bool:
@@ -49,7 +49,7 @@ class Terms:
         return (
             approval.approved_at >= self.not_before
             and not any(self.forbids(host) for host, _ in rule.destinations)
-            and (self.only is None or rule.id in self.only)
+            and (self.only is None or self.only.get(rule.id, -1) >= self.not_before)
             and rule.id not in self.revoked
             and (not approval.merged or approval.home in entries(declared))
         )

@@ -128,7 +128,7 @@ class Decision(Resource[Requests]):
             if self.verb == APPROVE:
                 approve(policy.cli, policy.name, rule)
         if self.verb == APPROVE and policy.sandbox["phase"] == "Ready":
-            policy._wait_until_loaded()
+            policy.wait_until_loaded()
 
 
 def in_words(rule: Rule) -> str:

@@ -160,7 +160,7 @@ class Policy(Resource[LivePolicy]):
             self._replace(live)
         if self.sandbox["phase"] != "Ready":
             return
-        self._wait_until_loaded()
+        self.wait_until_loaded()
         if live.created_with is not None:
             # A path that was added by hand stays open to the running processes until they start again.
             sandbox = Sandbox(self.cli, self.name)
@@ -169,7 +169,7 @@ class Policy(Resource[LivePolicy]):
             self.container = None
             if self.compare(restarted := self.read()):
                 self._replace(restarted)
-                self._wait_until_loaded()
+                self.wait_until_loaded()
 
     def _replace(self, live: LivePolicy) -> None:
         """Setting a document that holds approvals would drop their hidden limits, so each is approved anew."""
@@ -195,7 +195,7 @@ class Policy(Resource[LivePolicy]):
         self.journal.save({**journal, "finished_at": time.time()})
         self.cli.checked(outcome)
 
-    def _wait_until_loaded(self) -> None:
+    def wait_until_loaded(self) -> None:
         version = self._get()["version"]
         wait_for(lambda: self._revision(version)["status"] != "pending", self.cli.timeout, interval=0.1)
         revision = self._revision(version)

@@ -28,6 +28,15 @@
         spec: "{{ __nemoclaw_spec }}"
         resource: record
 
+    - name: "Quarantine: cut the agent off"
+      when: "'quarantine' in __nemoclaw_steps"
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_system:
+        host: "{{ __nemoclaw_host }}"
+        spec: "{{ __nemoclaw_spec }}"
+        resource: quarantine
+
     - name: "Workspace: the agent's own"
       when: "'workspace' in __nemoclaw_steps"
       nemoclaw.fleet.openshell_workspace:
