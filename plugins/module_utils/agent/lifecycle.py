@@ -10,7 +10,8 @@ from ..resource import Change, Resource
 from ..resources.sandbox import LABEL, LiveSandbox, Sandbox, differing_settings, settled_sandbox
 from ..runtime import Container
 from .agent import Agent
-from .rebuild import Build, create, finish_rebuild, halt, rebuild
+from .halt import halt
+from .pause import files_lock, left_paused, resume
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Standing:
     made: dict[str, Any] = field(default_factory=dict)
     journal: dict[str, Any] = field(default_factory=dict)
     stillborn: bool = False  # In Error before the agent had ever answered.
+    left_paused: bool = False
 
 
 @dataclass
@@ -40,7 +42,7 @@ class AgentSandbox(Resource[Standing]):
         made, journal = self.agent.record("made").load(), self.agent.record("replacement").load()
         failed = sandbox is not None and sandbox["phase"] == "Error"
         stillborn = failed and not self.agent.record("verified").load().get("keys")
-        return Standing(sandbox, container, image["Id"] if image else None, made, journal, stillborn)
+        return Standing(sandbox, container, image["Id"] if image else None, made, journal, stillborn, left_paused(self.agent))
 
     def may_replace(self, live: Standing) -> bool:
         """The opt-in protects a working agent. A first attempt that failed needs none."""
@@ -91,25 +93,36 @@ class AgentSandbox(Resource[Standing]):
             )
         if sandbox["phase"] == "Error":
             return Change("sandbox", "repair", before, after)
+        if live.left_paused and before == after:
+            return Change("sandbox", "resume", {**after, "paused": True}, after)
         return None if before == after else Change("sandbox", "start" if state == "running" else "stop", before, after)
 
     def apply(self, live: Standing, change: Change) -> None:
         agent = self.agent
-        if change.action == "finish":
-            finish_rebuild(agent)
-            self.converge()
-        elif change.action == "create":
-            create(agent, Build.wanted(agent))
-        elif change.action == "start":
+        if live.left_paused and agent.state == "running":
+            resume(agent)
+        if change.action == "start":
             Sandbox(agent.cli, agent.name).start()
-        elif live.sandbox and change.action != "stop":
-            old = Build.wanted(agent) if live.stillborn else self._as_made(live)
-            rebuild(agent, live.sandbox, old, Build.wanted(agent) if change.action == "replace" else old)
+        elif change.action not in ("stop", "resume"):
+            with files_lock(agent):
+                self._build(live, change.action)
         if agent.state != "running":
             halt(agent)
+        if change.action == "finish":
+            self.converge()
 
-    def _as_made(self, live: Standing) -> Build | None:
-        """What the present sandbox was made from, so that a crash is no way round the opt-in."""
-        if live.sandbox and live.made and not differing_settings(live.sandbox, live.made["settings"]):
-            return Build(**live.made)
-        return None if self.differing(live) else Build.wanted(self.agent)
+    def _build(self, live: Standing, action: str) -> None:
+        # A plan does without these.
+        from .build import Build, as_made  # noqa: PLC0415
+        from .rebuild import finish_rebuild, rebuild  # noqa: PLC0415
+
+        agent = self.agent
+        if action == "finish":
+            finish_rebuild(agent, Build.wanted(agent) if self.may_replace(live) else None)
+        elif live.sandbox is None:
+            wanted = Build.wanted(agent)
+            wanted.check(agent)
+            wanted.make(agent)
+        else:
+            old = Build.wanted(agent) if live.stillborn else as_made(agent, live.sandbox)
+            rebuild(agent, action, Build.wanted(agent) if action == "replace" else old, fallback=old)

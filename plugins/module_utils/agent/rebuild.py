@@ -1,154 +1,180 @@
-"""Makes an agent's sandbox, and swaps one for another under a journal, so that any later run can finish the job."""
+"""Swaps an agent's sandbox for another under a journal, so that any later run can finish the job.
+
+A replacement, a repair, a restore and a rollback are the same steps: stop the old sandbox, back it up, delete it,
+create the new one, and fill it. The caller is the owner, and holds the workspace's lock and the files lock.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..account import find_account
 from ..errors import FleetError
-from ..resources.confinement import network_only
-from ..resources.sandbox import Sandbox, differing_settings, settled_sandbox
-from .agent import Agent, plain
+from ..resources.sandbox import Sandbox, settled_sandbox
+from .agent import Agent
 from .backup import restore_rest, restore_state, take_backup
+from .backup_archive import check_digest, read_manifest
+from .build import Build
+from .halt import halt
 from .key import revocation_record
-from .lease import release_lease
 from .turn import wait_until_ready
 from .verification import trial_turn
 
 
-@dataclass(frozen=True)
-class Build:
-    """All that it takes to make the same sandbox again."""
+@dataclass
+class Journal:
+    kind: str  # Of the backup that is taken of the old sandbox.
+    build: dict[str, Any]
+    fallback: dict[str, Any] | None = None  # What comes back if the new sandbox does not answer.
+    old: str | None = None  # The id of the sandbox that is to go.
+    was_ready: bool = False
+    safety: str | None = None  # The backup of the old sandbox,
+    safety_of: float | None = None  # and when its container had last started.
+    source: str | None = None  # The backup that fills the new sandbox, if that is another one.
+    state_owed: bool = False  # The state volume, too, is still to be put back from it.
+    filled: str | None = None  # The id of the new sandbox, once it has its files.
+    failure: str | None = None  # Why this is a rollback.
 
-    settings: dict[str, Any]
-    image_id: str
-
-    @classmethod
-    def wanted(cls, agent: Agent) -> Build:
-        reference = agent.spec["image"]["reference"]
-        image = agent.runtime.inspect("image", reference)
-        if image is None:
-            raise FleetError(f"The image {reference} is not on this host. Run the playbook again to get it.")
-        return cls(plain(agent.settings), image["Id"])
-
-    def image(self, agent: Agent) -> str:
-        """The image's name, unless that has come to mean another image."""
-        named = agent.runtime.inspect("image", self.settings["image"])
-        if named and (named["Id"] == self.image_id or not agent.runtime.inspect("image", self.image_id)):
-            return str(self.settings["image"])
-        return self.image_id if ":" in self.image_id else f"sha256:{self.image_id}"
-
-    def check(self, agent: Agent) -> None:
-        """Refuse an image that cannot run, or whose user could read the gateway's key, which Docker mounts."""
-        user = self.settings["confinement"].get("process", {}).get("run_as_user")
-        outcome = agent.runtime.throwaway(self.image(agent), {}, "id", "-u", user=user and str(user))
-        uid = outcome.check(f"The image {self.settings['image']} cannot run. Mend it, then run again.").text.strip()
-        if not uid.isdecimal():
-            raise outcome.unreadable()
-        owner = find_account(agent.host["user"])
-        if agent.host["runtime"] == "docker" and owner and int(uid) == owner.uid:
-            raise FleetError(
-                f"The agent would run with UID {uid}, as {owner.name} does, and could read the gateway's client key. "
-                "Use an image whose user has a UID that no account on the host has."
-            )
+    def save(self, agent: Agent) -> Journal:
+        agent.record("replacement").save(vars(self))
+        return self
 
 
-def create(agent: Agent, build: Build) -> None:
-    build.check(agent)
-    _make(agent, build)
-
-
-def _make(agent: Agent, build: Build) -> None:
-    image = build.image(agent)
-    if agent.record("made").load():
-        release_lease(agent, image)
-    agent.record("made").save(vars(build))
-    policy = {**network_only(agent.spec["policy"]), **build.settings["confinement"]}
-    Sandbox(agent.cli, agent.name, settings=build.settings, policy=policy).create(image)
-
-
-def halt(agent: Agent) -> None:
-    """End every process of the sandbox, in whatever phase it is, and keep its files."""
-    sandbox = settled_sandbox(agent.cli, agent.name)
-    if sandbox and sandbox["phase"] == "Ready":
-        Sandbox(agent.cli, agent.name).stop()
-    container = agent.runtime.container(sandbox) if sandbox else None
-    if container and container.running:
-        agent.runtime.run("stop", container.id).check()
-
-
-def rebuild(agent: Agent, sandbox: dict[str, Any], old: Build | None, new: Build | None) -> None:
-    """Replace `sandbox`, which was made from `old`. Nothing is deleted before a verified backup exists."""
+def rebuild(
+    agent: Agent, kind: str, new: Build | None, fallback: Build | None = None, source: Path | None = None
+) -> str | None:
+    """Returns the backup of what was there. Nothing is deleted before that exists, or before `new` is checked."""
     if new is None:
         raise FleetError(
-            f"The sandbox {agent.name} is in Error, and the record of how it was made is gone. "
+            f"The record of how the sandbox {agent.name} was made is gone. "
             "Set nemoclaw_replace=when_needed to rebuild it from today's settings, with its files."
         )
     new.check(agent)
-    halt(agent)
-    try:
-        backup = take_backup(agent, "replace" if sandbox["phase"] != "Error" else "repair")
-    except (FleetError, OSError):
-        if sandbox["phase"] == "Ready":
-            Sandbox(agent.cli, agent.name).start()
-        raise
-    fallback = vars(old) if old and old != new else None
-    agent.record("replacement").save(
-        {"of": sandbox["id"], "backup": str(backup), "build": vars(new), "fallback": fallback}
-    )
-    Sandbox(agent.cli, agent.name).delete()
-    finish_rebuild(agent)
-
-
-def finish_rebuild(agent: Agent) -> None:
-    """Carry the journal's replacement to its end: the new sandbox, or else the old one as it was."""
-    record = agent.record("replacement")
-    journal = record.load()
     sandbox = settled_sandbox(agent.cli, agent.name)
-    if sandbox and sandbox["id"] == journal["of"]:
-        record.delete()  # Nothing was deleted, and the sandbox may have worked on since the backup.
+    journal = Journal(
+        kind,
+        vars(new),
+        fallback=vars(fallback) if fallback and fallback != new else None,
+        old=sandbox and sandbox["id"],
+        was_ready=bool(sandbox and sandbox["phase"] == "Ready"),
+        source=source and str(source),
+        state_owed=source is not None,
+    ).save(agent)
+    _carry_out(agent, journal, interrupted=False)
+    return journal.safety
+
+
+def finish_rebuild(agent: Agent, otherwise: Build | None = None) -> None:
+    """Go on where a run stopped. `otherwise` is tried if the journal's own sandbox cannot be made."""
+    record = agent.record("replacement")
+    try:
+        _carry_out(agent, Journal(**record.load()), interrupted=True)
+    except FleetError:
+        stuck = record.load()
+        if not stuck or otherwise is None or stuck["build"] == vars(otherwise):
+            raise
+        otherwise.check(agent)
+        journal = _start_over(agent, Journal(**stuck), vars(otherwise))
+        _carry_out(agent, replace(journal, failure=None, fallback=stuck["build"]).save(agent), interrupted=True)
+
+
+def _carry_out(agent: Agent, journal: Journal, interrupted: bool) -> None:
+    _retire(agent, journal)
+    try:
+        _install(agent, journal, interrupted)
+    except FleetError as error:
+        if not journal.fallback or agent.state == "quarantined":
+            safe = journal.source or journal.safety
+            raise FleetError(f"{error}\nThe agent's files are safe in {safe}; the next run goes on.") from error
+        # The new OpenClaw may have migrated the state, so that comes back too.
+        back = replace(_start_over(agent, journal, journal.fallback), state_owed=True, failure=str(error)).save(agent)
+        if not interrupted:
+            _discard(agent)  # Nobody has had the time to work in it.
+        _carry_out(agent, back, interrupted)
+    if journal.filled:
+        agent.record("replacement").delete()
+    if journal.failure and journal.filled:
+        if agent.state == "running":
+            wait_until_ready(agent)
+        raise FleetError(f"The new sandbox failed, so the old one is back, with its files. {journal.failure}")
+
+
+def _start_over(agent: Agent, journal: Journal, build: dict[str, Any]) -> Journal:
+    """The journal for giving up on the sandbox that was being made."""
+    sandbox = settled_sandbox(agent.cli, agent.name)
+    source = journal.source or journal.safety
+    return Journal("failed", build, old=sandbox and sandbox["id"], source=source, state_owed=journal.state_owed)
+
+
+def _retire(agent: Agent, journal: Journal) -> None:
+    sandbox = settled_sandbox(agent.cli, agent.name)
+    if sandbox and sandbox["id"] != journal.old:
         return
     try:
-        _install(agent, journal)
-    except FleetError as error:
-        if not journal["fallback"]:
-            raise FleetError(
-                f"{error}\nThe agent's files are safe in {journal['backup']}; the next run goes on from here."
-            ) from error
-        record.save({**journal, "build": journal["fallback"], "fallback": None, "filled": None, "failure": str(error)})
-        finish_rebuild(agent)
-    record.delete()
-    if "failure" in journal:
-        raise FleetError(f"The new sandbox failed, so the old one is back, with its files. {journal['failure']}")
+        halt(agent)
+        container = agent.runtime.container(sandbox) if sandbox else None
+        # A backup is good until the container runs again, and better than what a half-done delete has left.
+        stale = container is not None and container.started_at != journal.safety_of
+        if stale or (journal.safety is None and journal.kind != "failed"):
+            journal.safety = str(take_backup(agent, journal.kind))
+            journal.safety_of = container.started_at if container else None
+            journal.save(agent)
+    except FleetError:
+        if journal.kind != "failed" and journal.safety is None:
+            _call_off(agent, journal)
+        raise
+    _discard(agent)
 
 
-def _install(agent: Agent, journal: dict[str, Any]) -> None:
-    record, build, backup = agent.record("replacement"), Build(**journal["build"]), Path(journal["backup"])
+def _call_off(agent: Agent, journal: Journal) -> None:
     sandbox = settled_sandbox(agent.cli, agent.name)
-    usable = sandbox and sandbox["phase"] != "Error" and sandbox["id"] == journal.get("filled")
-    if not usable:
-        if sandbox and sandbox["id"] == journal.get("filled"):
-            backup = take_backup(agent, "repair")  # It had its files, and may have worked on them.
-            journal["backup"] = str(backup)
-            record.save(journal)
-        _discard(agent)
-        if "failure" in journal:
-            restore_state(agent, backup, build.image(agent))  # The new OpenClaw may have migrated it.
-        _make(agent, build)
-        restore_rest(agent, backup)
-        sandbox = settled_sandbox(agent.cli, agent.name)
-        if sandbox is None or differing_settings(sandbox, build.settings):
-            raise FleetError(f"OpenShell reported the sandbox {agent.name} created, but it is not there.")
-        record.save({**journal, "filled": sandbox["id"]})
-    elif sandbox and sandbox["phase"] == "Stopped":
+    if journal.was_ready and agent.state == "running" and sandbox and sandbox["phase"] == "Stopped":
+        Sandbox(agent.cli, agent.name).start()
+    agent.record("replacement").delete()
+
+
+def _install(agent: Agent, journal: Journal, interrupted: bool) -> None:
+    build, backup = Build(**journal.build), Path(journal.source or str(journal.safety))
+    sandbox = settled_sandbox(agent.cli, agent.name)
+    if not (sandbox and sandbox["id"] == journal.filled and sandbox["phase"] != "Error"):
+        if interrupted:
+            check_digest(backup, read_manifest(backup)["sha256"])
+        if sandbox:
+            halt(agent)
+            # It may have been worked in since. If it had all its files, it has the newest.
+            newer = take_backup(agent, "repair" if sandbox["id"] == journal.filled else "failed")
+            if sandbox["id"] == journal.filled and read_manifest(newer)["whole"]:
+                backup, journal.source = newer, str(newer)
+            journal.filled = None
+            journal.save(agent)
+            _discard(agent)
+        if not _fill(agent, journal, build, backup):
+            return
+    elif sandbox["phase"] == "Stopped" and journal.fallback:
         Sandbox(agent.cli, agent.name).start()
     # Only a sandbox that has a fallback is on trial. Otherwise Verify has the last word, as it does on any run.
-    if journal["fallback"]:
+    if journal.fallback:
         wait_until_ready(agent)
         if not revocation_record(agent).load():
             trial_turn(agent)
+
+
+def _fill(agent: Agent, journal: Journal, build: Build, backup: Path) -> bool:
+    """Creating a sandbox starts it, so under a quarantine the journal waits for the lift."""
+    journal.filled = None
+    if journal.state_owed:
+        restore_state(agent, backup, build.image(agent))
+        journal.state_owed = False
+        journal.save(agent)
+    if agent.state == "quarantined":
+        return False
+    build.make(agent)
+    restore_rest(agent, backup)
+    sandbox = settled_sandbox(agent.cli, agent.name)
+    journal.filled = sandbox and sandbox["id"]
+    journal.save(agent)
+    return True
 
 
 def _discard(agent: Agent) -> None:
