@@ -53,7 +53,8 @@ def _write(agent: Agent, backup: Path, kind: str, taken_at: float) -> None:
             with streaming(agent, source.copy_command) as (_, stream):
                 contents, digest = pack(stream, file)
             _refuse_missing(list(source.missing_from(contents)), "The archive")
-        if sandbox and agent.runtime.container(sandbox) != container:
+        after = agent.runtime.container(sandbox) if sandbox else None
+        if container and not (after and (after.running, after.started_at) == (container.running, container.started_at)):
             raise FleetError("The sandbox was started or stopped while its files were read. Run again.")
         file.flush()
         os.fsync(file.fileno())

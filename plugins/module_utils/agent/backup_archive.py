@@ -1,4 +1,4 @@
-"""The backup format: a gzipped tar of `sandbox/`, and beside it a manifest, which is written last and vouches for it."""
+"""The backup format: a gzipped tar of `sandbox/`, and a manifest beside it that is written last."""
 
 from __future__ import annotations
 
@@ -46,7 +46,11 @@ class Contents:
         name = member.name
         parent, leaf = posixpath.split(name)
         inside = member.isdir() if name == ROOT else self.shape(parent) == "d" and leaf not in ("", ".", "..")
-        if not inside or self.shape(name) is not None or (member.islnk() and self.shape(member.linkname) in (None, "d")):
+        if (
+            not inside
+            or self.shape(name) is not None
+            or (member.islnk() and self.shape(member.linkname) in (None, "d"))
+        ):
             raise FleetError(f"The archive's entry {name!a} is there twice, or leads outside /{ROOT}. It was not used.")
         self._shapes[hash(name)] = member.size if member.isreg() else _LETTERS.get(member.type, "?")
 

@@ -57,7 +57,7 @@ class Build:
         if used:
             release_lease(agent, image, agents_user(agent, image))
         policy = {**network_only(agent.spec["policy"]), **self.settings["confinement"]}
-        Sandbox(agent.cli, agent.name, settings=self.settings, policy=policy).create(image)
+        Sandbox(agent.cli, agent.name, settings=self.settings, policy=policy, attach=agent.attached).create(image)
         sandbox = settled_sandbox(agent.cli, agent.name)
         if sandbox is None or differing_settings(sandbox, self.settings):
             raise FleetError(f"OpenShell reported the sandbox {agent.name} created, but it is not there. Run again.")

@@ -42,7 +42,9 @@ class AgentSandbox(Resource[Standing]):
         made, journal = self.agent.record("made").load(), self.agent.record("replacement").load()
         failed = sandbox is not None and sandbox["phase"] == "Error"
         stillborn = failed and not self.agent.record("verified").load().get("keys")
-        return Standing(sandbox, container, image["Id"] if image else None, made, journal, stillborn, left_paused(self.agent))
+        return Standing(
+            sandbox, container, image["Id"] if image else None, made, journal, stillborn, left_paused(self.agent)
+        )
 
     def may_replace(self, live: Standing) -> bool:
         """The opt-in protects a working agent. A first attempt that failed needs none."""
@@ -113,8 +115,8 @@ class AgentSandbox(Resource[Standing]):
 
     def _build(self, live: Standing, action: str) -> None:
         # A plan does without these.
-        from .build import Build, as_made  # noqa: PLC0415
-        from .rebuild import finish_rebuild, rebuild  # noqa: PLC0415
+        from .build import Build, as_made
+        from .rebuild import finish_rebuild, rebuild
 
         agent = self.agent
         if action == "finish":

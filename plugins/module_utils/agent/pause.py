@@ -27,7 +27,7 @@ def files_lock(agent: Agent, timeout: float = LOCK_TIMEOUT) -> AbstractContextMa
 
 @contextmanager
 def paused(agent: Agent, container: Container) -> Iterator[None]:
-    from .container_io import agents_user, inside, streaming  # noqa: PLC0415 (a plan does without it)
+    from .container_io import agents_user, inside, streaming
 
     record, place = agent.record("paused"), inside(container, agents_user(agent, container.image_id))
     record.save({"container": container.id, "place": place})
