@@ -7,6 +7,9 @@ import requests
 
 from tests.live.harness import KEY, wait_for
 
+# Every token of the prompt costs CPU time.
+SHORT_PROMPT = {"tools": {"profile": "minimal"}, "agents": {"defaults": {"skipBootstrap": True, "skills": []}}}
+
 
 def test_a_real_model_answers(lab, host, tmp_path):
     url = f"http://{lab.address}:8081"
@@ -24,7 +27,11 @@ def test_a_real_model_answers(lab, host, tmp_path):
         try:
             wait_for(loaded, "llama-server to load the model")
             run = lab.onboard(
-                nemoclaw_endpoint=f"{url}/v1", nemoclaw_context_window=32768, nemoclaw_inference_timeout=800
+                nemoclaw_endpoint=f"{url}/v1",
+                nemoclaw_context_window=32768,
+                nemoclaw_inference_timeout=800,
+                nemoclaw_turn_timeout=800,
+                nemoclaw_openclaw_settings=SHORT_PROMPT,
             ).succeeded()
             metrics = dict(line.split() for line in session.get(f"{url}/metrics").text.splitlines() if line[0] != "#")
         finally:

@@ -67,7 +67,7 @@ def test_the_agents_request_is_denied_then_approved_in_openshell_term_and_succee
 
 
 def test_the_agents_own_web_fetch_goes_through_the_policy(agent, endpoint, server):
-    endpoint.call_tool("web_fetch", url=f"http://wiki.lab.test:{server.port}/")
+    endpoint.call_tool("tool_call", id="web_fetch", args={"url": f"http://wiki.lab.test:{server.port}/"})
     assert "403" in agent.ask("Fetch the page.")
     assert agent.pending_rule("wiki.lab.test", server.port)
     assert server.requests == []
@@ -87,7 +87,7 @@ def test_approvals_survive_unwidened_until_the_sandbox_restarts(lab, agent, endp
     assert_approvals_as_given()
 
     presets = [preset("wiki")]
-    assert lab.onboard("--diff", nemoclaw_presets=presets).succeeded().performed == {"policy"}
+    assert lab.onboard("--diff", nemoclaw_presets=presets).succeeded().performed == {"record", "policy"}
     assert agent.fetch(f"http://wiki.lab.test:{server.port}/") == PAGE
     assert_approvals_as_given()
     assert endpoint.calls == []

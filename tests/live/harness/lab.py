@@ -89,7 +89,7 @@ class Lab:
     def remove_host(self, host):
         self.hosts.pop(host.name).destroy()
 
-    def playbook(self, name, *args, extra_vars=None, env=None, timeout=900):
+    def playbook(self, name, *args, extra_vars=None, env=None, timeout=1800):
         """Run a playbook: a path from the project's root, an absolute one, or a collection's name for one."""
         self.write_inventory()
         return run_playbook(self, name, args, extra_vars or {}, env or {}, timeout)
