@@ -20,30 +20,58 @@
       changed_when: false
       when: not ansible_check_mode and __nemoclaw_plan.steps | length > 0
 
-- name: Roll out
-  hosts: "{{ 'nemoclaw_changing' if 'nemoclaw_changing' in groups | default({}) else '!all' }}"
+- name: Canary
+  hosts: "{{ (__nemoclaw_queue if __nemoclaw_canaries > 0 else []) or '!all' }}"
   gather_facts: false
-  serial: "{{ nemoclaw_batches | default([1, 10, '25%']) }}"
-  max_fail_percentage: "{{ nemoclaw_max_fail_percentage | default(0) }}"
+  serial: 1
   vars:
     ansible_pipelining: true
+  vars_files:
+    - vars/roll_out.yml
   tasks:
-    - name: Bring the host to a running gateway
-      ansible.builtin.include_role:
-        name: nemoclaw.fleet.openshell
-      vars:
-        openshell_plan: "{{ __nemoclaw_plan }}"
-      when: __nemoclaw_plan.host_steps | length > 0
+    - name: Take the canary's turn
+      ansible.builtin.include_tasks: tasks/roll_out.yml
 
-    - name: Bring the agent to its spec
-      ansible.builtin.include_role:
-        name: nemoclaw.fleet.nemoclaw
-        tasks_from: apply
+    - name: Go on once the canaries have shown how it goes
+      ansible.builtin.meta: end_play
+      when: __nemoclaw_failed | length > 0 or __nemoclaw_tried | length >= __nemoclaw_canaries
+
+- name: Roll out
+  hosts: "{{ (__nemoclaw_queue if 'nemoclaw_failed' not in groups | default({}) else []) or '!all' }}"
+  gather_facts: false
+  serial: "{{ nemoclaw_batches | default([10, '25%']) }}"
+  vars:
+    ansible_pipelining: true
+  vars_files:
+    - vars/roll_out.yml
+  tasks:
+    - name: Take the batch's turn
+      ansible.builtin.include_tasks: tasks/roll_out.yml
+
+    - name: Stop if too many have failed
+      ansible.builtin.meta: end_play
+      when: >-
+        __nemoclaw_failed | length * 100 > __nemoclaw_tried | length * nemoclaw_max_fail_percentage | default(0) | float
 
 - name: Report
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false
   tasks:
+    - name: Sum up # noqa: run-once[task]
+      nemoclaw.fleet.nemoclaw_outcome:
+      run_once: true
+
+    - name: Fail a host that the rollout left out
+      ansible.builtin.fail:
+        msg: >-
+          {{ ansible_failed_task.name ~ ' failed. ' ~ ansible_failed_result.msg | default('')
+             if 'nemoclaw_failed' in group_names
+             else 'This host stopped answering before its turn, and is as it was. Run again when it is back.'
+             if 'nemoclaw_gone' in group_names
+             else 'Held back, and as it was, because the rollout failed on '
+             ~ groups.nemoclaw_failed | default([]) | join(', ') ~ '. Fix that, or leave it out with --limit.' }}
+      when: "'nemoclaw_changing' in group_names and 'nemoclaw_done' not in group_names"
+
     - name: Say what runs
       ansible.builtin.import_role:
         name: nemoclaw.fleet.nemoclaw

@@ -8,8 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..module_utils.errors import FleetError
+from ..module_utils.host.company import LOCAL_NAMES
+from .company_spec import is_exempt
 
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[\sA-Za-z0-9+/=]+-----END CERTIFICATE-----")
+_OPEN_PROXY = (
+    "Set nemoclaw_inference_proxy to a proxy that admits the workstation by its address, or that adds the password."
+)
 
 
 def company_authorities(path: str) -> str:
@@ -20,18 +25,27 @@ def company_authorities(path: str) -> str:
     return "\n".join(certificates) + "\n"
 
 
-def sandbox_environment(inputs: dict[str, Any]) -> dict[str, str]:
-    """The supervisor sends inference through the proxy that its environment names, and the agent can read that."""
-    proxy = inputs["inference_proxy"]
+def sandbox_environment(inputs: dict[str, Any], provider: dict[str, Any]) -> dict[str, str]:
+    """The supervisor sends inference through the proxy that its environment names, and the agent can read that.
+
+    A change here takes a new sandbox, so it is empty unless this endpoint needs the proxy.
+    """
+    company, endpoint = inputs["company"], provider["endpoint"]
+    inherited = inputs["inference_proxy"] is None
+    proxy = str((company["proxy"] if inherited else inputs["inference_proxy"]) or "").strip().rstrip("/")
     if not proxy:
         return {}
-    if "@" in proxy or urlsplit(proxy).scheme not in ("http", "https"):
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?", proxy, re.ASCII):
         raise FleetError(
             "nemoclaw_inference_proxy must be a URL such as http://proxy.example.com:3128 with no user or password, "
-            "because the agent can read it. Have the proxy admit the workstation by its address, or run a local "
-            "proxy that adds the password."
+            f"because the agent can read it. {_OPEN_PROXY}"
         )
-    direct = ",".join(
-        ["localhost", "127.0.0.1", "host.openshell.internal", "host.containers.internal", *inputs["no_proxy"]]
-    )
-    return {"HTTPS_PROXY": proxy, "HTTP_PROXY": proxy, "NO_PROXY": direct}
+    if provider["relay_port"] or is_exempt(endpoint, inputs["no_proxy"]) or is_exempt(endpoint, company["no_proxy"]):
+        return {}
+    if inherited and company["credentials"]:
+        raise FleetError(
+            f"Requests to {endpoint} cannot use openshell_proxy_credentials, because OpenShell takes their proxy from "
+            f"where the agent can read it. {_OPEN_PROXY} If the endpoint needs no proxy, add "
+            f"{urlsplit(endpoint).hostname} to openshell_no_proxy."
+        )
+    return {"HTTPS_PROXY": proxy, "HTTP_PROXY": proxy, "NO_PROXY": ",".join(LOCAL_NAMES)}

@@ -16,7 +16,8 @@ from ..module_utils.policy.validate import accept_policy
 from .blueprint.load import load_blueprint
 from .blueprint.model import Blueprint
 from .blueprint.render import is_preset_file, render_policy
-from .blueprint.sources import SourceAccess, is_remote
+from .blueprint.sources import is_remote
+from .company_spec import blueprint_access
 from .gifts_spec import host_folder_mounts, resolve_copies
 from .image_spec import resolve_image
 from .inference_spec import resolve_inference
@@ -45,9 +46,7 @@ def open_blueprint(inputs: dict[str, Any], locate: Locate) -> Blueprint:
     source = inputs["blueprint"]
     if source is not None and not is_remote(source):
         source = locate(source)
-    ca_file = inputs["blueprint_ca_file"] and locate(inputs["blueprint_ca_file"])
-    access = SourceAccess(inputs["blueprint_token"], inputs["blueprint_proxy"], ca_file, inputs["blueprint_cache"])
-    return load_blueprint(source, inputs["blueprint_digest"], access)
+    return load_blueprint(source, inputs["blueprint_digest"], blueprint_access(inputs, locate))
 
 
 def resolve(inputs: dict[str, Any], host_spec: dict[str, Any], locate: Locate) -> Resolved:
@@ -77,7 +76,7 @@ def resolve(inputs: dict[str, Any], host_spec: dict[str, Any], locate: Locate) -
             "command": blueprint.start_command,
             "cpu": inputs["cpu"],
             "memory": inputs["memory"],
-            "env": sandbox_environment(inputs),
+            "env": sandbox_environment(inputs, inference.provider),
             "mounts": mounts,
         },
         "provider": inference.provider,

@@ -30,7 +30,9 @@ nemoclaw_image_packages: []
 nemoclaw_image_builder: null
 nemoclaw_image_registry: null
 nemoclaw_image_archives: null
+nemoclaw_image_registry_credentials: null
 nemoclaw_bundle: null
+nemoclaw_bundle_digest: null
 nemoclaw_cpu: null
 nemoclaw_memory: null
 nemoclaw_ca_file: "{{ openshell_ca_file }}"

@@ -27,7 +27,7 @@ argument_specs:
         description: A PEM file of the authorities that a remote blueprint's server is checked against.
       nemoclaw_blueprint_cache:
         type: str
-        description: The controller's folder for verified remote blueprints. By default, one under C(~/.cache).
+        description: The controller's folder for verified remote blueprints. By default, C(images) in the blueprints' cache.
       nemoclaw_ignore_version_bounds:
         type: bool
         default: false
@@ -63,12 +63,14 @@ argument_specs:
       nemoclaw_inference_proxy:
         type: raw
         no_log: true
-        description: A proxy for requests to the model. The agent can read it, so it may hold no password.
+        description: >-
+          A proxy for requests to the model. By default C(openshell_proxy); empty for none. The agent can read it, so
+          it may hold no password.
       nemoclaw_no_proxy:
         type: list
         elements: str
         default: []
-        description: Hosts that inference reaches without O(nemoclaw_inference_proxy).
+        description: Hosts that inference reaches without a proxy, beside those of C(openshell_no_proxy).
       nemoclaw_sandbox_name:
         type: str
         description: The sandbox's name, in place of the blueprint's.
@@ -100,7 +102,14 @@ argument_specs:
           hosts. By default it goes as an archive, through the controller.
       nemoclaw_image_archives:
         type: str
-        description: The controller's folder for image archives. By default, one under C(~/.cache).
+        description: The controller's folder for image archives. By default, C(images) in the blueprints' cache.
+      nemoclaw_image_registry_credentials:
+        type: raw
+        no_log: true
+        description: The C(user:password) for O(nemoclaw_image_registry), or for the registry of O(nemoclaw_image).
+      nemoclaw_bundle_digest:
+        type: str
+        description: The bundle's digest, as C(bundle.yml) prints it. Required with O(nemoclaw_bundle).
       nemoclaw_bundle:
         type: str
         description: An offline bundle on the controller, made by C(bundle.yml).
@@ -246,4 +255,10 @@ argument_specs:
         description: Seconds that an ordinary call to OpenShell may take.
   plan:
     short_description: Plan a workstation, for the entry points apply and report
+    options: *options
+  publish_image:
+    short_description: Build the image, and push it or keep its archive on the controller
+    options: *options
+  make_bundle:
+    short_description: Fill and seal the offline bundle O(nemoclaw_bundle), from a connected host
     options: *options

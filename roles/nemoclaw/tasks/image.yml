@@ -1,6 +1,22 @@
 ---
-- name: "Image: build or pull it"
+- name: "Image: build it on the builder"
+  when:
+    - nemoclaw_image_builder | default(inventory_hostname, true) != inventory_hostname
+    - __nemoclaw_spec.image.inputs is not none
+    - not __nemoclaw_spec.image.bundled
+  delegate_to: "{{ nemoclaw_image_builder | default(inventory_hostname, true) }}"
+  vars:
+    ansible_become_user: root
   nemoclaw.fleet.nemoclaw_image:
-    host: "{{ __nemoclaw_host }}"
-    spec: "{{ __nemoclaw_spec }}"
+    purpose: supply
     inputs: "{{ __nemoclaw_inputs }}"
+    host: "{{ __openshell_inputs }}"
+    architecture: "{{ __nemoclaw_host.platform.rpartition('-')[2] }}"
+
+- name: "Image: build, load or pull it"
+  vars:
+    ansible_become_user: root
+  nemoclaw.fleet.nemoclaw_image:
+    inputs: "{{ __nemoclaw_inputs }}"
+    host: "{{ __openshell_inputs }}"
+    architecture: "{{ __nemoclaw_host.platform.rpartition('-')[2] }}"

@@ -126,6 +126,33 @@ def pull(world, reference):
     add_image(world, [reference])
 
 
+def _image(world, name):
+    return _inspected(containers.find_image(world, name), f"No such image: {name}")
+
+
+@command("tag")
+def tag_image(world, name, tag):
+    world["docker"]["images"][_image(world, name)]["tags"].append(tag)
+
+
+@command("push")
+def push(world, name):
+    print(f"{name.rpartition(':')[2]}: digest: {_image(world, name)} size: 1")
+
+
+@command("save")
+def save(world, name):
+    show_json({_image(world, name): {"tags": [name], "labels": {}}})
+
+
+@command("load")
+def load(world):
+    import gzip
+    import json
+
+    world["docker"]["images"].update(json.loads(gzip.decompress(sys.stdin.buffer.read())))
+
+
 @command("container inspect")
 def inspect_container(world, name):
     found = _inspected(world["docker"]["containers"].get(name), f"No such container: {name}")

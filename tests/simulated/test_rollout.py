@@ -1,0 +1,76 @@
+"""The order and the stops of a rollout: the real playbook, over roles that only succeed or fail."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+
+from tests.live.harness.cache import PROJECT
+
+PLAN = [
+    {"ansible.builtin.raw": "true", "when": "off | default(false)", "register": "__nemoclaw_plan"},
+    {"ansible.builtin.set_fact": {"__nemoclaw_plan": "{{ plan }}"}},
+]
+APPLY = [{"name": "Step", "ansible.builtin.assert": {"that": "not broken | default(false)", "msg": "It is broken."}}]
+CONVERGED = {"steps": [], "host_steps": [], "facts": {}, "spec": {"image": {"bundled": False}}}
+
+
+@pytest.fixture
+def roll_out(fleet):
+    collection = fleet.folder / "collections/ansible_collections/nemoclaw/fleet"
+    shutil.copytree(PROJECT / "playbooks", collection / "playbooks")
+    (collection / "plugins").symlink_to(PROJECT / "plugins")
+    (tasks := collection / "roles/nemoclaw/tasks").mkdir(parents=True)
+    report = [{"name": "Summary", "ansible.builtin.debug": {"msg": "runs"}}]
+    for name, content in {"plan": PLAN, "apply": APPLY, "report": report}.items():
+        (tasks / f"{name}.yml").write_text(yaml.safe_dump(content))
+    for name, status in {"there": 0, "away": 255}.items():
+        (fleet.folder / name).write_text(f"#!/bin/sh\nexit {status}\n")
+        (fleet.folder / name).chmod(0o755)
+    away = {"ansible_ssh_executable": str(fleet.folder / "away")}
+    kinds = {"good": {}, "broken": {"broken": True}, "same": {"plan": CONVERGED}, "off": {"off": True, **away}}
+    kinds["leaving"] = away
+
+    def run(names, **variables):
+        shared = {"plan": {**CONVERGED, "steps": ["route"]}, "ansible_ssh_executable": str(fleet.folder / "there")}
+        hosts = {name: dict(kinds[name.rstrip("0123456789")]) for name in names.split()}
+        inventory = fleet.folder / "hosts.yml"
+        inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "hosts": hosts}}, sort_keys=False))
+        env = {"ANSIBLE_COLLECTIONS_PATH": str(fleet.folder / "collections"), "ANSIBLE_INVENTORY": str(inventory)}
+        done = fleet.playbook(collection / "playbooks/onboard.yml", extra_vars=variables, env=env)
+        done.stepped = [task.host for task in done.tasks if task.name == "Step"]
+        done.summarised = {task.host for task in done.tasks if task.name == "Summary"}
+        (stats,) = (task.result["ansible_stats"] for task in done.tasks if task.name == "Sum up")
+        done.outcome = json.loads(json.dumps(stats["data"]["nemoclaw"]))
+        return done
+
+    return run
+
+
+def test_requirement_25_a_failed_canary_stops_the_rest(roll_out):
+    run = roll_out("off1 same1 leaving1 broken1 good1 good2").failed()
+    assert (run.stepped, run.summarised) == (["broken1"], {"same1"})
+    assert run.outcome == {
+        "format": 1,
+        "check_mode": False,
+        "changed": [],
+        "unchanged": ["same1"],
+        "unreachable": ["off1", "leaving1"],
+        "held_back": ["good1", "good2"],
+        "failed": {"broken1": "It is broken."},
+    }
+    assert "failed: broken1; unreachable: off1, leaving1; held back: good1, good2" in " ".join(run.output.split())
+    assert "Held back, and as it was, because the rollout failed on broken1" in run.failure
+
+
+def test_laptops_that_are_off_stop_nothing_and_the_builder_leads(roll_out):
+    run = roll_out("off1 good1 leaving1 good2 good3", nemoclaw_batches=1, nemoclaw_image_builder="good3").failed()
+    assert run.stepped == ["good3", "good1", "good2"]
+    assert run.outcome["unreachable"] == ["off1", "leaving1"]
+
+
+def test_a_batch_is_finished_and_then_too_many_failures_stop_the_next(roll_out):
+    run = roll_out("good1 broken1 good2 broken2 good3 good4", nemoclaw_batches=2, nemoclaw_max_fail_percentage=35)
+    assert run.failed().outcome["changed"] == ["good1", "good2", "good3"]
+    assert run.outcome["held_back"] == ["good4"]
