@@ -127,7 +127,7 @@ class ActionModule(FleetAction):
         return self._run({"load": remote, "sha256": checksum})
 
     def _run(self, job: dict[str, Any]) -> Result:
-        login_for = registry(self.inputs) or self.image["pinned"]
+        login_for = self.image["pinned"] or registry(self.inputs) or job.get("build_args", {}).get("BASE_IMAGE")
         logins = {
             "proxy_credentials": self.host["proxy_credentials"],
             "registry_credentials": self.inputs["image_registry_credentials"],

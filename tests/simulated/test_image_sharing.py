@@ -1,6 +1,6 @@
 """One build serves the fleet: through an archive, a registry or a bundle."""
 
-import pytest
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.bundle import seal
 
 IMAGE_STEP = [
     {"ansible.builtin.import_role": {"name": "nemoclaw.fleet.nemoclaw", "tasks_from": step}}
@@ -47,11 +47,24 @@ def test_the_builder_pushes_and_a_host_pulls_by_digest(fleet):
     assert (job.changed, verbs(builder), verbs(host)) == ([], ["build", "push", "push"], ["pull"])
 
 
-@pytest.mark.parametrize(
-    ("builder", "cause"), [("laptop", "laptop could not supply"), ("typo", "not in the inventory")]
-)
-def test_a_builder_that_is_not_there_is_named(fleet, builder, cause):
-    host = fleet.add_host("ws1", nemoclaw_image_builder=builder)
+def test_a_builder_that_is_off_or_unknown_is_named(fleet):
+    fleet.add_host("ws1", nemoclaw_image_builder="laptop")
+    fleet.add_host("ws2", nemoclaw_image_builder="typo")
     fleet.add_host("laptop").switch_off()
-    assert cause in fleet.tasks(IMAGE_STEP, "--limit", "ws1", user="root").failed().failure
-    assert verbs(host) == []
+    failure = fleet.tasks(IMAGE_STEP, "--limit", "ws*", user="root").failed().failure
+    assert "The builder laptop could not supply" in failure
+    assert "'typo', which is not in the inventory" in failure
+
+
+def test_a_bundle_carries_the_built_image(fleet):
+    connected, offline = fleet.add_host("connected"), fleet.add_host("offline")
+    fleet.variables["nemoclaw_bundle"] = str(fleet.folder / "bundle")
+    arguments = {"purpose": "bundle", "inputs": "{{ __nemoclaw_inputs }}", "host": "{{ __openshell_inputs }}"}
+    filling = [IMAGE_STEP[0], {"nemoclaw.fleet.nemoclaw_image": arguments}]
+    fleet.tasks(filling, "--limit", "connected", user="root").succeeded()
+    fleet.variables["nemoclaw_bundle_digest"], _ = seal(fleet.folder / "bundle")
+
+    assert "does not hold OpenShell" in fleet.onboard(nemoclaw_hosts="offline").failed().failure
+    assert offline.writes == []
+    fleet.tasks(IMAGE_STEP, "--limit", "offline", user="root").succeeded()
+    assert (verbs(offline), images(offline)) == (["load"], images(connected))

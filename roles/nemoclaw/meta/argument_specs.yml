@@ -106,7 +106,9 @@ argument_specs:
       nemoclaw_image_registry_credentials:
         type: raw
         no_log: true
-        description: The C(user:password) for O(nemoclaw_image_registry), or for the registry of O(nemoclaw_image).
+        description: >-
+          A C(user:password) for one registry, that of the first of these to be set: O(nemoclaw_image),
+          O(nemoclaw_image_registry), and the build argument C(BASE_IMAGE).
       nemoclaw_bundle_digest:
         type: str
         description: The bundle's digest, as C(bundle.yml) prints it. Required with O(nemoclaw_bundle).

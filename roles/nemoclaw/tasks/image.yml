@@ -1,4 +1,9 @@
 ---
+- name: Take the host's variables
+  ansible.builtin.import_role:
+    name: nemoclaw.fleet.openshell
+    tasks_from: inputs
+
 - name: "Image: build it on the builder"
   when:
     - nemoclaw_image_builder | default(inventory_hostname, true) != inventory_hostname

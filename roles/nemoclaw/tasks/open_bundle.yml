@@ -1,4 +1,9 @@
 ---
+- name: Take the host's variables
+  ansible.builtin.import_role:
+    name: nemoclaw.fleet.openshell
+    tasks_from: inputs
+
 - name: Verify the bundle
   nemoclaw.fleet.nemoclaw_bundle:
     state: verified

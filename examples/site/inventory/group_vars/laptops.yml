@@ -1,0 +1,2 @@
+---
+nemoclaw_presets: [github]

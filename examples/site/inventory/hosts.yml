@@ -1,0 +1,18 @@
+---
+# Hosts are taken in this order, after the image's builder. The first that differs is the canary.
+desks:
+  hosts:
+    desk-01:
+      openshell_user: ada
+    desk-02:
+      openshell_user: grace
+
+research:
+  hosts:
+    gpu-01:
+      openshell_user: alan
+
+laptops:
+  hosts:
+    laptop-01:
+      openshell_user: edsger

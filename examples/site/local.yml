@@ -1,0 +1,3 @@
+---
+- name: Onboard this machine, under ansible-pull
+  ansible.builtin.import_playbook: nemoclaw.fleet.pull

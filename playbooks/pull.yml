@@ -1,0 +1,36 @@
+---
+# For ansible-pull, where each machine is its own controller.
+- name: Prepare to onboard this machine
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    # Ansible itself would run nothing, and exit 0.
+    - name: Refuse a machine that the inventory does not know
+      ansible.builtin.fail:
+        msg: >-
+          The inventory has no host for this machine, which goes by {{ ansible_limit | default('localhost') }}.
+          Add it under one of those names, or name its host with --limit.
+      when: >-
+        query('ansible.builtin.inventory_hostnames', ansible_limit | default('localhost'))
+        | intersect(groups.all) | length == 0
+
+- name: Do without a builder
+  hosts: "{{ nemoclaw_hosts | default('all') }}"
+  gather_facts: false
+  tasks:
+    - name: Refuse to act as several hosts # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: >-
+          This playbook is for one machine, and was given {{ ansible_play_hosts_all | join(', ') }}.
+          Name its host with --limit, or run nemoclaw.fleet.onboard.
+      when: ansible_play_hosts_all | length > 1
+      run_once: true
+
+    - name: Build here, unless nemoclaw_image names a ready image
+      ansible.builtin.set_fact:
+        nemoclaw_image_builder: null
+        nemoclaw_image_registry: null
+        nemoclaw_image_archives: null
+
+- name: Onboard this machine
+  ansible.builtin.import_playbook: onboard.yml
