@@ -156,3 +156,11 @@ def accepted_policies(rng, count):
             continue
         count -= 1
         yield policy, normal
+
+
+def locations(value, at=()):
+    """The path to every value within a document."""
+    if isinstance(value, (dict, list)):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*at, key)
+            yield from locations(item, (*at, key))

@@ -38,7 +38,10 @@ class _Claim(NamedTuple):
 
 
 def clash_faults(policy: Document) -> Iterator[Fault]:
-    for a, b in _neighbours([_claim(at, endpoint) for at, endpoint in endpoints_of(policy)]):
+    claims = [_claim(at, endpoint) for at, endpoint in endpoints_of(policy)]
+    for a, b in _neighbours(claims):
+        if a.connection == b.connection and a.requests == b.requests:
+            continue
         differences = _differences(a.connection, b.connection)
         if a.requests and b.requests and a.requests != b.requests and _compete(a.path, b.path):
             differences += _differences(a.requests, b.requests)

@@ -82,7 +82,7 @@ class _Reader:
     def read(self, value: Any, shape: Shape, at: Location) -> Any:
         """None stands for a value that does not fit."""
         try:
-            if shape.kind == "anything":
+            if shape.kind == "anything" or (shape.kind == "prose" and value is None):
                 return value
             if shape.kind == "glob":
                 return self.read(value, ANY_OF if isinstance(value, Mapping) else text(), at)

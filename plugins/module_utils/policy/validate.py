@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from .clashes import clash_faults
 from .endpoint_checks import endpoint_faults
-from .faults import Fault, Location, Severity, describe, quoted, refuse
+from .faults import MOST_SHOWN, Fault, Location, Severity, describe, quoted, refuse
 from .fields import POLICY, Document
 from .normalise import normalise
 from .section_checks import filesystem_faults, middleware_faults, process_faults
@@ -66,7 +67,7 @@ def whole_faults(policy: Document) -> Iterator[Fault]:
         limits = f"{_MOST_ENDPOINTS} endpoints and {_LARGEST_POLICY // 1024} KiB"
         yield Fault((), f"the policy is too large: the limits are {limits}. Use fewer rules, or wildcards.")
         return
-    yield from clash_faults(policy)
+    yield from islice(clash_faults(policy), MOST_SHOWN)
     yield from middleware_faults(policy)
 
 

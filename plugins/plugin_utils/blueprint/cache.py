@@ -6,8 +6,8 @@ import fcntl
 import hashlib
 import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -22,17 +22,22 @@ def cached(folder: Path, digest: str, fetch: Callable[[], Files], attempt: str) 
     if files := _verified(entry, digest):
         return files
     asked_at = time.time()
+    with writing_to(folder), entry.with_suffix(".lock").open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if files := _verified(entry, digest):
+            return files
+        files = _fetch_unless_just_failed(lock, fetch, hashlib.sha256(attempt.encode()).hexdigest()[:8], asked_at)
+        partial = entry.with_suffix(".part")
+        partial.write_bytes(pack(files))
+        partial.replace(entry)
+        return files
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with entry.with_suffix(".lock").open("a+") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if files := _verified(entry, digest):
-                return files
-            files = _fetch_unless_just_failed(lock, fetch, hashlib.sha256(attempt.encode()).hexdigest()[:8], asked_at)
-            partial = entry.with_suffix(".part")
-            partial.write_bytes(pack(files))
-            partial.replace(entry)
-            return files
+        yield
     except OSError as error:
         raise FleetError(
             f"Could not write to the blueprint cache {folder}: {error.strerror}. Make room, or choose another folder."

@@ -13,6 +13,7 @@ from urllib.parse import SplitResult, unquote
 from ...module_utils.errors import FleetError
 from ...module_utils.policy.faults import printable
 from ...module_utils.process import run
+from .cache import writing_to
 from .sources import GIT_FORM, SourceAccess, label
 from .tree import MOST_BYTES, Files, Tree, too_large
 
@@ -35,8 +36,7 @@ def read_git(url: SplitResult, access: SourceAccess) -> Files:
             f"{name} names no tag, branch or commit. Write {GIT_FORM}, then #subdirectory=FOLDER if need be."
         )
     remote = f"{url.scheme.removeprefix('git+')}://{url.netloc}{path}"
-    access.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="git-", dir=access.cache) as scratch:
+    with writing_to(access.cache), tempfile.TemporaryDirectory(prefix="git-", dir=access.cache) as scratch:
         git = partial(_git, _environment(remote, access, scratch), name)
         git(_LARGEST_LISTING, "init", "--quiet", "--bare", "--template=")
         git(_LARGEST_FETCH, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", remote, ref)

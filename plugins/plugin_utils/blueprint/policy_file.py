@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ...module_utils.policy.fields import POLICY, RULES, VERSION, Document
 from ...module_utils.policy.normalise import normalise
 from ...module_utils.policy.shapes import Shape, conform, record, text
 from ...module_utils.policy.validate import part_faults, whole_faults
-from .tree import read_limited
+from .tree import local_path, read_limited
 from .yaml_file import LARGEST_FILE, YamlFile
 
 _ABOUT = record("For people. It is not part of the policy.", {"name": text(), "description": Shape("prose")})
@@ -25,8 +26,8 @@ _RULES_AT = ("network_policies",)
 
 
 def open_yaml(path: str | Path) -> YamlFile:
-    file = Path(path).expanduser()
-    if not file.is_file():
+    file = local_path(path)
+    if not os.path.isfile(file):
         raise FleetError(f"{path}: there is no such file on the controller. Check the path.")
     return YamlFile(str(path), read_limited(file, LARGEST_FILE))
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from ...module_utils.errors import FleetError
 from ...module_utils.policy.faults import printable
-from .tree import MANIFEST, Files, read_folder, read_limited
+from .tree import MANIFEST, Files, local_path, read_folder, read_limited
 
 COLLECTION = Path(__file__).parents[3]
 BUNDLED = COLLECTION / "blueprints" / "default"
@@ -29,7 +29,7 @@ class SourceAccess:
     @property
     def cache(self) -> Path:
         if self.cache_dir:
-            return Path(self.cache_dir).expanduser()
+            return local_path(self.cache_dir)
         return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nemoclaw" / "blueprints"
 
     def checked_token(self) -> str | None:
@@ -39,9 +39,9 @@ class SourceAccess:
         return token or None
 
     def checked_ca_file(self) -> str | None:
-        if self.ca_file and not Path(self.ca_file).expanduser().is_file():
+        if self.ca_file and not local_path(self.ca_file).is_file():
             raise FleetError(f"The CA file {self.ca_file} does not exist on the controller. Check its path.")
-        return str(Path(self.ca_file).expanduser().absolute()) if self.ca_file else None
+        return str(local_path(self.ca_file).absolute()) if self.ca_file else None
 
 
 def is_remote(source: str | None) -> bool:
@@ -62,10 +62,10 @@ def read_source(source: str | None, access: SourceAccess) -> Files:
         return read_folder(BUNDLED)
     if is_remote(source):
         return _read_remote(source, access)
-    path = Path(source).expanduser()
-    if source and path.is_dir():
+    path = local_path(source)
+    if source and os.path.isdir(path):
         return read_folder(path)
-    if not path.is_file() or path.suffix in (".yaml", ".yml"):
+    if not os.path.isfile(path) or path.suffix in (".yaml", ".yml"):
         raise FleetError(
             f"There is no blueprint at {source!r} on the controller. "
             f"Give the folder that holds {MANIFEST}, a tar or zip archive, an https:// URL, or {GIT_FORM}."

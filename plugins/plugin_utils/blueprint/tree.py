@@ -102,6 +102,11 @@ class Tree:
         return FleetError(f"In {self.source}, {quoted(path)} {problem}")
 
 
+def local_path(name: str | Path) -> Path:
+    """Unlike Path's own method, this leaves the ~ of an unknown user alone."""
+    return Path(os.path.expanduser(name))
+
+
 def read_limited(path: Path, limit: int) -> bytes:
     """At most one byte more than `limit`, so that the caller can tell that the file is too large."""
     try:

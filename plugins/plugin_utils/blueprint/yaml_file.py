@@ -23,6 +23,12 @@ DEEPEST_NESTING = 32
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.[0-9]{1,15})?")
+_SYNTAX_REMEDIES = {
+    b"```": "Remove the ``` lines, which are Markdown.",
+    "\N{NO-BREAK SPACE}".encode(): "This line or the one above has a no-break space. Type plain spaces instead.",
+    b"\t": "Indent with spaces, not tabs.",
+    b"": "Check the indentation and brackets, and put quotes round values that start with *, { or [.",
+}
 
 
 @dataclass
@@ -49,10 +55,9 @@ class YamlFile:
             raise FleetError(f"{self.name}:{error.args[0]}: {error.args[1]}") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise FleetError(
-                f"{self.name}:{line}: is not valid YAML: {error.problem} {error.context or ''}. "
-                "Indent with spaces, not tabs, and put quotes round values that start with *, { or [."
-            ) from None
+            near = b"".join(content.splitlines()[max(line - 2, 0) : line])
+            remedy = next(remedy for sign, remedy in _SYNTAX_REMEDIES.items() if sign in near)
+            raise FleetError(f"{self.name}:{line}: is not valid YAML: {error.problem}. {remedy}") from None
         except yaml.reader.ReaderError as error:
             line = content.count(b"\n", 0, error.position) + 1
             raise FleetError(

@@ -5,8 +5,8 @@ import yaml
 from click.testing import CliRunner
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from cli.nemoclaw.commands.blueprint import blueprint
-from cli.nemoclaw.commands.policy_render import render
+from nemoclaw.commands.blueprint import blueprint
+from nemoclaw.commands.policy_render import render
 from tests.unit.blueprint.samples import DIGEST, FILES, MANIFEST, PRESET, write_files
 
 

@@ -43,6 +43,7 @@ SAME = {
     "yes": PRESET.replace("true", "Yes").encode(),
     "document marks": f"---\n{PRESET}...\n---\n".encode(),
     "empty section": PRESET.replace("        rules:", "        deny_rules:\n        rules:").encode(),
+    "empty description": PRESET.replace("preset:", "preset:\n  description:").encode(),
     "anchors": WITH_ANCHORS.encode(),
     "JSON": json.dumps(yaml.safe_load(PRESET), indent="\t").encode(),
 }
@@ -57,6 +58,8 @@ REFUSED = {
     "bare wildcard": (PRESET.replace("wiki.example", "*.example"), ":6: .* put quotes round"),
     "curly quotes": (PRESET.replace('"/pages/**"', "\u201c/pages/**\u201d"), ":12: .* Start it with /"),
     "tab": (PRESET.replace("        port", "\tport"), ":7: .* not tabs"),
+    "no-break space": (PRESET.replace("port: ", "port:\u00a0"), ":8: .* no-break space"),
+    "fence": (f"```yaml\n{PRESET}```\n", ":1: .* Markdown"),
     "two documents": (f"{PRESET}---\n{PRESET}", ":16: starts a second document"),
     "template": (PRESET.replace("wiki.example.com", "{{ wiki_host }}"), ":6: .* never filled in"),
     "quoted template": (PRESET.replace("wiki.example.com", '"{{ wiki_host }}"'), ":6: .* is not a host name"),

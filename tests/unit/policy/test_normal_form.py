@@ -7,7 +7,7 @@ import yaml
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.access import access_lines
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.normalise import normalise
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import check_policy
-from tests.policy_generator import accepted_policies
+from tests.policy_generator import accepted_policies, locations
 
 
 @pytest.fixture(scope="module")
@@ -110,12 +110,9 @@ def test_an_agents_text_cannot_forge_or_hide_a_line():
     assert line.isprintable()
 
 
-def leaves(value, at=()):
-    if isinstance(value, (dict, list)):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, (*at, key))
-    else:
-        yield at
+def leaves(policy):
+    every = list(locations(policy))
+    return sorted(set(every) - {at[:-1] for at in every}, key=every.index)
 
 
 def test_a_change_of_any_value_but_a_name_shows_in_the_access_lines(policies):
