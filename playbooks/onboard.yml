@@ -21,7 +21,7 @@
       when: not ansible_check_mode and __nemoclaw_plan.steps | length > 0
 
 - name: Canary
-  hosts: "{{ (__nemoclaw_queue if __nemoclaw_canaries > 0 else []) or '!all' }}"
+  hosts: "{{ (__nemoclaw_rollout.waiting if __nemoclaw_canaries > 0 else []) or '!all' }}"
   gather_facts: false
   serial: 1
   vars:
@@ -34,10 +34,10 @@
 
     - name: Go on once the canaries have shown how it goes
       ansible.builtin.meta: end_play
-      when: __nemoclaw_failed | length > 0 or __nemoclaw_tried | length >= __nemoclaw_canaries
+      when: __nemoclaw_rollout.failed | length > 0 or __nemoclaw_rollout.tried | length >= __nemoclaw_canaries
 
 - name: Roll out
-  hosts: "{{ (__nemoclaw_queue if 'nemoclaw_failed' not in groups | default({}) else []) or '!all' }}"
+  hosts: "{{ ([] if __nemoclaw_rollout.failed else __nemoclaw_rollout.waiting) or '!all' }}"
   gather_facts: false
   serial: "{{ nemoclaw_batches | default([10, '25%']) }}"
   vars:
@@ -51,7 +51,8 @@
     - name: Stop if too many have failed
       ansible.builtin.meta: end_play
       when: >-
-        __nemoclaw_failed | length * 100 > __nemoclaw_tried | length * nemoclaw_max_fail_percentage | default(0) | float
+        __nemoclaw_rollout.failed | length * 100
+        > __nemoclaw_rollout.tried | length * nemoclaw_max_fail_percentage | default(0) | float
 
 - name: Report
   hosts: "{{ nemoclaw_hosts | default('all') }}"
@@ -60,17 +61,11 @@
     - name: Sum up # noqa: run-once[task]
       nemoclaw.fleet.nemoclaw_outcome:
       run_once: true
+      register: __nemoclaw_sum
 
     - name: Fail a host that the rollout left out
-      ansible.builtin.fail:
-        msg: >-
-          {{ ansible_failed_task.name ~ ' failed. ' ~ ansible_failed_result.msg | default('')
-             if 'nemoclaw_failed' in group_names
-             else 'This host stopped answering before its turn, and is as it was. Run again when it is back.'
-             if 'nemoclaw_gone' in group_names
-             else 'Held back, and as it was, because the rollout failed on '
-             ~ groups.nemoclaw_failed | default([]) | join(', ') ~ '. Fix that, or leave it out with --limit.' }}
-      when: "'nemoclaw_changing' in group_names and 'nemoclaw_done' not in group_names"
+      ansible.builtin.include_tasks: tasks/end_turn.yml
+      when: "'nemoclaw_changing' in group_names"
 
     - name: Say what runs
       ansible.builtin.import_role:

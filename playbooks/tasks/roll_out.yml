@@ -8,9 +8,8 @@
   register: __nemoclaw_knock
 
 - name: Note whose turn it is
-  ansible.builtin.group_by:
-    key: "{{ 'nemoclaw_gone' if __nemoclaw_knock is unreachable else 'nemoclaw_tried' }}"
-  changed_when: false
+  ansible.builtin.set_fact:
+    __nemoclaw_progress: "{{ 'gone' if __nemoclaw_knock is unreachable else 'trying' }}"
 
 # A failure is raised again in the report. Raised here, it could end the run before anything is reported.
 - name: Change the host
@@ -35,12 +34,10 @@
         tasks_from: apply
 
     - name: Note the success
-      ansible.builtin.group_by:
-        key: nemoclaw_done
-      changed_when: false
+      ansible.builtin.set_fact:
+        __nemoclaw_progress: done
 
   rescue:
     - name: Note the failure
-      ansible.builtin.group_by:
-        key: nemoclaw_failed
-      changed_when: false
+      ansible.builtin.set_fact:
+        __nemoclaw_progress: failed

@@ -10,7 +10,7 @@ from ..module_utils.host.release import SUPERVISOR, assets
 from ..module_utils.records import write_atomically
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.blueprint.archives import pack
-from ..plugin_utils.bundle import BLUEPRINTS, IMAGES, Bundle, seal
+from ..plugin_utils.bundle import IMAGES, Bundle, blueprint_archive, seal
 from ..plugin_utils.host_spec import resolve_host
 from ..plugin_utils.image_shelf import Shelf
 from ..plugin_utils.image_spec import resolve_image
@@ -45,8 +45,7 @@ class ActionModule(FleetAction):
         blueprint = open_blueprint({**inputs, "bundle": None}, self.locate)
         blueprint.check_versions(host["version"], inputs["ignore_version_bounds"])
         resolve_image(blueprint, inputs)
-        # Named as in the blueprints' cache, for which the bundle stands in.
-        path, archive = folder / BLUEPRINTS / f"{blueprint.digest.replace(':', '-')}.tar.gz", pack(blueprint.files)
+        path, archive = blueprint_archive(folder, blueprint.digest), pack(blueprint.files)
         if changed := not (path.exists() and path.read_bytes() == archive):
             write_atomically(path, archive, mode=0o644)
         return {"changed": changed, "folder": str(folder)}

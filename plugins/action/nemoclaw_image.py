@@ -21,7 +21,7 @@ from ..plugin_utils.spec import open_blueprint
 
 Result = dict[str, Any]
 # What a builder decides for itself, with the role's defaults.
-_BUILDERS_OWN = {
+_BUILDERS_OWN: dict[str, Any] = {
     "user": None, "runtime": "docker", "proxy": None, "proxy_credentials": None, "no_proxy": [], "ca_file": None,
 }  # fmt: skip
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ..plugin_utils.action import FleetAction
-from ..plugin_utils.outcome import left_out, sum_up
+from ..plugin_utils.rollout import left_out, sum_up
 
 
 class ActionModule(FleetAction):
     _requires_connection = False
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        outcome = sum_up(task_vars)
+        outcome = sum_up(task_vars["hostvars"], task_vars["ansible_play_hosts_all"], bool(self._task.check_mode))
         if missed := left_out(outcome):
-            self._display.warning(f"Hosts left out. {'; '.join(f'{kind}: {names}' for kind, names in missed.items())}.")
+            self._display.warning(f"Hosts left out. {missed}.")
         return {"changed": False, "ansible_stats": {"data": {"nemoclaw": outcome}, "per_host": False}}

@@ -34,6 +34,11 @@ def seal(folder: Path) -> tuple[str, bool]:
     return f"sha256:{sha256(manifest.path)}", changed
 
 
+def blueprint_archive(folder: Path, digest: str) -> Path:
+    """Named as in the blueprints' cache, for which the bundle stands in."""
+    return folder / BLUEPRINTS / f"{digest.strip().lower().replace(':', '-')}.tar.gz"
+
+
 def _listing(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for pattern in _CONTENT for path in folder.glob(pattern))
 

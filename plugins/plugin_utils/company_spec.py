@@ -15,7 +15,7 @@ from ansible.module_utils.common.validation import check_type_list
 from ..module_utils.host.company import LOCAL_NAMES, proxy_environment
 from ..module_utils.records import fingerprint, write_atomically
 from .blueprint.sources import SourceAccess, is_remote
-from .bundle import BLUEPRINTS
+from .bundle import blueprint_archive
 
 
 def is_exempt(url: str, no_proxy: Any) -> bool:
@@ -45,7 +45,8 @@ def blueprint_access(inputs: dict[str, Any], locate: Callable[[str], str]) -> So
     ca_file = inputs["blueprint_ca_file"] and locate(inputs["blueprint_ca_file"])
     if is_remote(inputs["blueprint"]):
         if inputs["bundle"]:
-            cache = str(Path(locate(inputs["bundle"]), BLUEPRINTS))
+            archive = blueprint_archive(Path(locate(inputs["bundle"])), str(inputs["blueprint_digest"]))
+            cache = str(archive.parent) if archive.is_file() else cache  # A download must not land in the bundle.
         with suppress(ValueError):  # The blueprint's loader explains a URL that cannot be read.
             if proxy is None and company["proxy"] and not is_exempt(inputs["blueprint"], company["no_proxy"]):
                 site = {"proxy": str(company["proxy"]).strip(), "no_proxy": []}

@@ -32,16 +32,17 @@ def roll_out(fleet):
     kinds = {"good": {}, "broken": {"broken": True}, "same": {"plan": CONVERGED}, "off": {"off": True, **away}}
     kinds["leaving"] = away
 
-    def run(names, **variables):
+    def run(names, times=1, **variables):
         shared = {"plan": {**CONVERGED, "steps": ["route"]}, "ansible_ssh_executable": str(fleet.folder / "there")}
         hosts = {name: dict(kinds[name.rstrip("0123456789")]) for name in names.split()}
         inventory = fleet.folder / "hosts.yml"
         inventory.write_text(yaml.safe_dump({"all": {"vars": shared, "hosts": hosts}}, sort_keys=False))
         env = {"ANSIBLE_COLLECTIONS_PATH": str(fleet.folder / "collections"), "ANSIBLE_INVENTORY": str(inventory)}
-        done = fleet.playbook(collection / "playbooks/onboard.yml", extra_vars=variables, env=env)
+        (site := fleet.folder / "site.yml").write_text("- import_playbook: nemoclaw.fleet.onboard\n" * times)
+        done = fleet.playbook(site, extra_vars=variables, env=env)
         done.stepped = [task.host for task in done.tasks if task.name == "Step"]
         done.summarised = {task.host for task in done.tasks if task.name == "Summary"}
-        (stats,) = (task.result["ansible_stats"] for task in done.tasks if task.name == "Sum up")
+        *_, stats = (task.result["ansible_stats"] for task in done.tasks if task.name == "Sum up")
         done.outcome = json.loads(json.dumps(stats["data"]["nemoclaw"]))
         return done
 
@@ -74,3 +75,7 @@ def test_a_batch_is_finished_and_then_too_many_failures_stop_the_next(roll_out):
     run = roll_out("good1 broken1 good2 broken2 good3 good4", nemoclaw_batches=2, nemoclaw_max_fail_percentage=35)
     assert run.failed().outcome["changed"] == ["good1", "good2", "good3"]
     assert run.outcome["held_back"] == ["good4"]
+
+
+def test_a_playbook_may_roll_out_twice(roll_out):
+    assert roll_out("good1 good2", times=2).succeeded().stepped == ["good1", "good2"] * 2

@@ -3,7 +3,12 @@
 import pytest
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.bundle import Bundle, seal
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.records import write_atomically
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.archives import pack
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.load import load_blueprint
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.bundle import Bundle, blueprint_archive, seal
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.company_spec import blueprint_access
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.spec import open_blueprint
 
 PACKAGE = "packages/debian-13-x86_64/acl.deb"
 
@@ -39,3 +44,13 @@ def test_an_altered_missing_or_added_file_is_named(tmp_path, digest, spoil, caus
     spoil(tmp_path / PACKAGE)
     with pytest.raises(FleetError, match=rf"\.deb (is )?{cause}"):
         Bundle.open(tmp_path, digest).verify()
+
+
+def test_a_remote_blueprint_is_taken_from_the_bundle(tmp_path):
+    blueprint = load_blueprint(None, None)
+    inputs = dict.fromkeys(f"blueprint_{name}" for name in ("proxy", "cache", "ca_file", "token"))
+    inputs.update(bundle=str(tmp_path), company={"proxy": None, "ca_file": None}, blueprint_digest=blueprint.digest)
+    inputs["blueprint"] = f"git+file://{tmp_path}/out-of-reach.git@v1"
+    assert not blueprint_access(inputs, str).cache.is_relative_to(tmp_path)
+    write_atomically(blueprint_archive(tmp_path, blueprint.digest), pack(blueprint.files))
+    assert open_blueprint(inputs, str).files == blueprint.files

@@ -1,2 +1,3 @@
 ---
+# These owners have sudo, so Docker gives them nothing new.
 nemoclaw_presets: [github]

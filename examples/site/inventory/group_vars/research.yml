@@ -1,4 +1,6 @@
 ---
+openshell_grant_docker: true
+
 # A model on the host itself, which must not be sent the vendor's key.
 nemoclaw_profile: vllm
 nemoclaw_api_key: null
