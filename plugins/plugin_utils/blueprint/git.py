@@ -8,7 +8,7 @@ import os
 import re
 import tempfile
 from functools import partial
-from urllib.parse import SplitResult, unquote
+from urllib.parse import unquote, urlsplit
 
 from ...module_utils.errors import FleetError
 from ...module_utils.policy.faults import printable
@@ -26,9 +26,9 @@ _PLAIN_FILE_MODES = ("100644", "100755")
 _INHERITED = re.compile(r"(?!GIT_)|GIT_(SSH|SSL_CA|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH)")
 
 
-def read_git(url: SplitResult, access: SourceAccess) -> Files:
-    """`url` is `git+SCHEME://HOST/PATH@REF`, with an optional `#subdirectory=FOLDER`."""
-    name = label(url.geturl())
+def read_git(source: str, access: SourceAccess) -> Files:
+    """`source` is `git+SCHEME://HOST/PATH@REF`, with an optional `#subdirectory=FOLDER`."""
+    name, url = label(source), urlsplit(source)
     path, _, ref = url.path.rpartition("@")
     folder = re.fullmatch(r"(?:subdirectory=(.+))?", unquote(url.fragment))
     if not path or not re.fullmatch(r"\w[\w./+-]*", ref) or not folder or url.netloc.startswith("-"):

@@ -85,7 +85,7 @@ def _read_remote(source: str, access: SourceAccess) -> Files:
     if url.scheme in ("git+https", "git+ssh", "git+file"):
         from .git import read_git
 
-        return read_git(url, access)
+        return read_git(source, access)
     if url.scheme != "https" or re.search(r"\.git/?(@|$)", url.path):
         raise FleetError(
             f"Cannot fetch {label(source)}. Give an archive's https:// URL (plain HTTP is refused), or a repository "
