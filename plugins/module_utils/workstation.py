@@ -25,8 +25,8 @@ from .systemd import UnitState
 
 # The order in which the role takes the agent's steps.
 STEPS = (
-    "code", "record", "quarantine", "workspace", "image", "relay", "revocation", "provider", "route", "volumes", "config", "trust",
-    "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
+    "code", "record", "quarantine", "workspace", "image", "relay", "revocation", "provider", "route", "volumes",
+    "config", "trust", "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
 )  # fmt: skip
 
 

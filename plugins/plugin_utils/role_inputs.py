@@ -1,29 +1,38 @@
-"""Gives the role's variables their types. An INI inventory, `-e name=value` and AWX surveys all deliver text."""
+"""Checks the role's variables against its argument spec, and converts them: INI files and `-e` deliver text.
+
+Ansible's own check converts nothing, and would cost every host a task.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from ansible.module_utils.common.validation import check_type_bool, check_type_dict, check_type_int, check_type_list
+import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-_TYPES: dict[Callable[[Any], Any], tuple[str, ...]] = {
-    check_type_bool: ("ignore_version_bounds", "revoke_key", "upkeep"),
-    check_type_dict: ("image_build_args", "openclaw_settings"),
-    check_type_int: (
-        "audit_days", "audit_max_mb", "backup_keep", "call_timeout", "context_window", "dashboard_port",
-        "inference_timeout", "start_timeout", "token_generation", "turn_timeout",
-    ),
-    str: ("approval_lifetime", "cpu", "memory", "model", "sandbox_name", "workspace"),
-}  # fmt: skip
-_LISTS = ("image_packages", "never_allow", "no_proxy", "presets", "host_folders", "skills", "telegram_senders")
+from ..module_utils.errors import FleetError
+
+PREFIX = "nemoclaw_"
+_SPECS = Path(__file__).resolve().parents[2] / "roles" / "nemoclaw" / "meta" / "argument_specs.yml"
+_OPTIONS = yaml.load(_SPECS.read_bytes(), yaml.CSafeLoader)["argument_specs"]["main"]["options"]
 
 
 def typed(inputs: dict[str, Any]) -> dict[str, Any]:
-    """The role's argument spec has already refused what cannot be converted, but it converts nothing."""
-    inputs = dict(inputs)
-    for convert, names in _TYPES.items():
-        inputs.update({name: convert(inputs[name]) for name in names if inputs[name] is not None})
-    for name in _LISTS:
-        inputs[name] = [str(item).strip() for item in check_type_list(inputs[name] or []) if str(item).strip()]
-    return inputs
+    """`inputs` has each variable under its name less the prefix. One that was left empty takes its default."""
+    # Secrets are `raw`, and stay out of here so that no message can quote one.
+    options = {name: option for name, option in _OPTIONS.items() if option["type"] != "raw"}
+    given = {PREFIX + name: value for name, value in inputs.items() if PREFIX + name in options and value is not None}
+    result = ArgumentSpecValidator({name: _checks(option) for name, option in options.items()}).validate(given)
+    if result.error_messages:
+        raise FleetError(f"{'; '.join(result.error_messages)}. Correct that in the inventory, then run again.")
+    checked = {name.removeprefix(PREFIX): value for name, value in result.validated_parameters.items()}
+    for name, value in checked.items():
+        if options[PREFIX + name].get("elements") == "str":
+            checked[name] = [item.strip() for item in value or [] if item and item.strip()]
+    return {**inputs, **checked}
+
+
+def _checks(option: dict[str, Any]) -> dict[str, Any]:
+    """A default that is a template has been applied already."""
+    return {key: value for key, value in option.items() if not (key == "default" and "{{" in str(value))}

@@ -255,9 +255,6 @@ argument_specs:
         type: int
         default: 60
         description: Seconds that an ordinary call to OpenShell may take.
-  plan:
-    short_description: Plan a workstation, for the entry points apply and report
-    options: *options
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller
     options: *options

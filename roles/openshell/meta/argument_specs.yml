@@ -147,9 +147,6 @@ argument_specs:
           Where root keeps its records.
         type: str
         default: /var/lib/nemoclaw
-  inputs:
-    short_description: Check the role's variables and lend them to another role
-    options: *options
   bundle:
     short_description: Fill a folder that serves as O(openshell_mirror) for hosts with no network
     description:

@@ -1,3 +1,3 @@
 ---
-# No tasks: importing this entry point checks the variables and lends them to the importing role.
+# No tasks: importing this entry point lends the role's variables to the importing role. The plan checks them.
 []
