@@ -25,7 +25,7 @@ build_ignore:
   - collections
   - context
   - dist
-  - extensions/molecule
+  - extensions
   - group_vars
   - host_vars
   - "hosts*"

@@ -12,8 +12,10 @@ from .standins.world import BLANK
 STANDINS = Path(__file__).with_name("standins")
 FOLDERS = "home/root home/admin home/owner etc/systemd/system run/systemd/system tmp log tools"
 # The only real programs on a host's PATH, or in its containers.
-TOOLS = "cat chmod cp dd echo env find grep head ln ls mkdir mv rm sh sleep sync tail tar test touch true false wc"
-TOOLS += " uname"
+TOOLS = """
+    cat chmod cp dd echo env false find grep head ln ls mkdir mv rm sh sha256sum sleep sync tail tar test touch true
+    uname wc xargs
+"""
 
 # Runs a command as one of the host's accounts, with nothing of the controller's environment.
 ENTER = """\
