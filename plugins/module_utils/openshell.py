@@ -13,7 +13,7 @@ from typing import Any
 
 from .errors import FleetError
 from .process import DEFAULT_TIMEOUT, Outcome, run
-from .records import Record, locked, own_dir
+from .records import LOCK_TIMEOUT, Record, locked, own_dir
 
 PAGE = 1000
 
@@ -103,9 +103,9 @@ class OpenShell:
     def record(self, *parts: str) -> Record:
         return Record(self.state_dir(*parts).with_suffix(Path(parts[-1]).suffix + ".json"))
 
-    def lock(self) -> AbstractContextManager[None]:
+    def lock(self, timeout: float = LOCK_TIMEOUT) -> AbstractContextManager[None]:
         """Keeps two runs from changing this workspace at once."""
-        return locked(own_dir(self.gateway, f"{self.workspace}.lock"))
+        return locked(own_dir(self.gateway, f"{self.workspace}.lock"), timeout)
 
 
 def clean_environment() -> dict[str, str]:

@@ -54,6 +54,7 @@ def lay_out(host):
         "usr/bin/sudo": SUDO,
         "usr/bin/python3": PYTHON.format(**places),
         "docker/bin/python3": f'#!/bin/sh\nexec {places["python"]} "$@"\n',
+        "docker/bin/chown": "#!/bin/sh\n",
         "docker/bin/id": "#!/bin/sh\necho 20999\n",
     }
     for path in ("usr/bin/docker", "usr/bin/systemctl", "docker/bin/openclaw", "docker/bin/curl"):

@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ..errors import FleetError
-from ..records import make_folder, write_atomically
+from ..records import LOCK_TIMEOUT, make_folder, write_atomically
 from ..resources.sandbox import settled_sandbox
 from .agent import STATE_PATH, Agent
 from .backup_archive import FORMAT, ROOT, check_digest, manifest_path, pack, unpack
@@ -19,10 +19,23 @@ from .backup_source import Source
 from .backup_store import PARTIAL, backup_folder, backup_name, prune, sweep
 from .container_io import agents_user, beside, inside, listing, streaming
 from .lease import check_unused
-from .pause import paused
+from .pause import files_lock, paused, resume
 
 _STATE = STATE_PATH[1:]
-_REFILL = 'find "$1" -mindepth 1 -delete && tar -xpf - -C / --delay-directory-restore && chown -hR "$2" "$1"'
+_REFILL = 'find "$1/" -mindepth 1 -delete && tar -xpf - -C / --delay-directory-restore && chown -hR "$2" "$1"'
+
+
+def back_up_in_place(agent: Agent, kind: str, patience: float = LOCK_TIMEOUT) -> Path:
+    """Takes the files lock itself, and no other, so the agent's policy can change meanwhile."""
+    with files_lock(agent, patience):
+        if journal := agent.record("replacement").load():
+            raise FleetError(
+                f"The sandbox {agent.name} is half rebuilt, so a backup could lack files. They are in "
+                f"{journal['source'] or journal['safety'] or 'the old sandbox'}. Run onboard.yml to finish the job."
+            )
+        if agent.state != "quarantined":
+            resume(agent)
+        return take_backup(agent, kind)
 
 
 def take_backup(agent: Agent, kind: str) -> Path:

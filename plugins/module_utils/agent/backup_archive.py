@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import posixpath
+import re
 import tarfile
 import zlib
 from collections import deque
@@ -23,7 +24,14 @@ SUFFIX = ".tar.gz"
 LEVEL = 1  # The agent waits while its files are read.
 BLOCK = 2**21
 _THREADS = 4
-_FIELDS = {"sha256": str, "bytes": int, "entries": int, "taken_at": (int, float), "kind": str, "whole": bool}
+_FIELDS: dict[str, Any] = {
+    "sha256": str,
+    "bytes": int,
+    "entries": int,
+    "taken_at": (int, float),
+    "kind": str,
+    "whole": bool,
+}
 
 
 class Contents:
@@ -162,6 +170,8 @@ def read_manifest(backup: Path) -> dict[str, Any]:
             )
         if not all(isinstance(manifest[name], kind) for name, kind in _FIELDS.items()):
             raise TypeError
+        if not (re.fullmatch("[a-z]{1,20}", manifest["kind"]) and 0 < manifest["taken_at"] < 1e11):
+            raise ValueError  # Both go into its name.
     except FileNotFoundError:
         raise FleetError(f"{backup} is not a finished backup: there is no {path.name} beside it. Copy both.") from None
     except (ValueError, TypeError, KeyError):

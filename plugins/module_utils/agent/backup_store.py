@@ -22,7 +22,7 @@ def backup_folder(agent: Agent) -> Path:
     """Call it while acting as the owner."""
     shared = agent.spec["backup"]["dir"]
     base = Path(shared, agent.host["user"]) if shared else own_dir("backups")
-    return base / agent.spec["workspace"] / agent.name
+    return base / agent.cli.workspace / agent.name
 
 
 def backup_name(taken_at: float, kind: str) -> str:

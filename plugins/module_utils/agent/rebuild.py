@@ -56,9 +56,9 @@ def rebuild(
         kind,
         vars(new),
         fallback=vars(fallback) if fallback and fallback != new else None,
-        old=sandbox and sandbox["id"],
+        old=sandbox["id"] if sandbox else None,
         was_ready=bool(sandbox and sandbox["phase"] == "Ready"),
-        source=source and str(source),
+        source=str(source) if source else None,
         state_owed=source is not None,
     ).save(agent)
     _carry_out(agent, journal, interrupted=False)
@@ -104,7 +104,9 @@ def _start_over(agent: Agent, journal: Journal, build: dict[str, Any]) -> Journa
     """The journal for giving up on the sandbox that was being made."""
     sandbox = settled_sandbox(agent.cli, agent.name)
     source = journal.source or journal.safety
-    return Journal("failed", build, old=sandbox and sandbox["id"], source=source, state_owed=journal.state_owed)
+    return Journal(
+        "failed", build, old=sandbox["id"] if sandbox else None, source=source, state_owed=journal.state_owed
+    )
 
 
 def _retire(agent: Agent, journal: Journal) -> None:
@@ -172,7 +174,7 @@ def _fill(agent: Agent, journal: Journal, build: Build, backup: Path) -> bool:
     build.make(agent)
     restore_rest(agent, backup)
     sandbox = settled_sandbox(agent.cli, agent.name)
-    journal.filled = sandbox and sandbox["id"]
+    journal.filled = sandbox["id"] if sandbox else None
     journal.save(agent)
     return True
 

@@ -24,7 +24,7 @@ def main(world, args):
             "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?"
         )
     flags, repeated = ("rm", "i", "quiet"), ("v", "label", "opt", "build_arg", "tag")
-    words, options = parse(args[1 + grouped :], flags, repeated, stop_after=1 if name == "run" else None)
+    words, options = parse(args[1 + grouped :], flags, repeated, stop_after=1 if name in ("run", "exec") else None)
     return COMMANDS[name](world, *words, **options)
 
 
@@ -67,6 +67,12 @@ def create_network(world, name, *, opt=(), label=()):
 @command("network inspect")
 def inspect_network(world, name):
     show_json([{"Name": name, **_inspected(world["docker"]["networks"].get(name), f"network {name} not found")}])
+
+
+@command("network rm")
+def remove_network(world, name):
+    if world["docker"]["networks"].pop(name, None) is None:
+        raise _refusal(f"network {name} not found")
 
 
 @command("volume create")
@@ -193,7 +199,7 @@ def kill(world, name):
 @command("cp")
 def copy(world, source, target):
     """Only out of a container, as an archive on standard output."""
-    import tarfile
+    from . import trees
 
     name, _, path = source.partition(":")
     found = world.path("docker/containers", containers.find(world, name)) + path
@@ -201,8 +207,34 @@ def copy(world, source, target):
         raise ExitError("The stand-in copies only to standard output.", 2)
     if not os.path.lexists(found):
         raise _refusal(f"Could not find the file {path} in container {name}")
-    with tarfile.open(fileobj=sys.stdout.buffer, mode="w|") as archive:
-        archive.add(found, os.path.basename(path))
+    world.release()
+    trees.archive(world, containers.find(world, name), path)
+
+
+@command("diff")
+def diff(world, name):
+    """What is on a volume is no change to the container."""
+    from . import trees
+
+    for path, _, _ in trees.walk(world, containers.find(world, name), "/sandbox"):
+        if not path.startswith("/sandbox/.openclaw/"):
+            sys.stdout.buffer.write(os.fsencode(f"A {path}\n"))
+
+
+@command("exec")
+def execute(world, name, *argv, i, user):
+    from . import trees
+
+    name = containers.find(world, name)
+    if not world["docker"]["containers"][name]["running"]:
+        raise _refusal(f"container {name} is not running")
+    world.release()
+    if "kill -s" not in argv[-1]:
+        return trees.run(world, name, argv)
+    if "STOP" in argv[-1]:  # No signal is sent: these processes are the machine's own.
+        print("paused", flush=True)
+        sys.stdin.read()
+    return 0
 
 
 @command("run")
@@ -217,6 +249,10 @@ def run(world, image, *argv, entrypoint, rm, i=False, v=(), **_):
     world.release()
     world["docker"]["containers"][name] = container
     try:
+        if entrypoint == "env":
+            from . import trees
+
+            return trees.run(world, name, argv)
         return containers.run(world, name, [entrypoint, *argv], stdin=None if i else b"")
     finally:
         containers.remove(world, name)

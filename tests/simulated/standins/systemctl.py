@@ -12,7 +12,7 @@ def main(world, args):
     (verb, *names), options = parse(args, flags=("now", "quiet"))
     names = [name if "." in name else f"{name}.service" for name in names]
     if verb == "show":
-        return show(world, *names, options["property"])
+        return show(world, names, options["property"])
     if verb == "is-active":
         return 0 if properties(world, *names)["ActiveState"] == "active" else 3
     if verb not in ("daemon-reload", "enable", "disable", "start", "stop", "restart"):
@@ -65,10 +65,9 @@ def _file_state(unit, text):
     return "static" if "[Install]" not in text else "enabled" if unit["enabled"] else "disabled"
 
 
-def show(world, name, wanted):
-    found = properties(world, name)
-    for key in wanted.split(","):
-        print(f"{key}={found[key]}")
+def show(world, names, wanted):
+    blocks = [properties(world, name) for name in names]
+    print("\n\n".join("\n".join(f"{key}={found[key]}" for key in wanted.split(",")) for found in blocks))
 
 
 def is_active(world, name):

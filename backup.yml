@@ -1,0 +1,3 @@
+---
+- name: Back agents up
+  ansible.builtin.import_playbook: playbooks/backup.yml

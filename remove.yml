@@ -1,0 +1,3 @@
+---
+- name: Remove agents
+  ansible.builtin.import_playbook: playbooks/remove.yml

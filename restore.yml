@@ -1,0 +1,3 @@
+---
+- name: Restore agents
+  ansible.builtin.import_playbook: playbooks/restore.yml
