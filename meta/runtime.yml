@@ -10,5 +10,6 @@ action_groups:
     - openshell_info
     - openshell_policy
     - openshell_provider
+    - openshell_rule
     - openshell_sandbox
     - openshell_workspace

@@ -11,24 +11,23 @@ from ..errors import FleetError
 from ..options import UNTIL_STOP
 from ..policy.fields import ports_of
 from ..policy.hosts import host_matches
-from ..printable import printable
 from ..resources.approvals import entries
-from ..resources.decision import APPROVE, Choice, Decision, Requests, names, obstacle
+from ..resources.decision import APPROVE, DONE, Choice, Decision, Requests, brief, obstacle
 from ..resources.policy import Policy
 from ..resources.rules import Rule, decision_minutes
 from ..resources.sandbox import find_sandbox
 from .agent import Agent
 from .owner import as_owner
 
-_DONE = {"approve": "approved", "reject": "rejected", "revoke": "revoked"}
+_NONE = Choice(())
 
 
-def list_requests(agent: Agent) -> list[dict[str, Any]]:
+def list_requests(agent: Agent, export: Choice = _NONE) -> list[dict[str, Any]]:
     """Every request, with the `state` pending, approved or rejected. All text in it is safe to print."""
-    return list(as_owner(agent, lambda: read_requests(agent)))
+    return list(as_owner(agent, lambda: read_requests(agent, export)))
 
 
-def read_requests(agent: Agent) -> list[dict[str, Any]]:
+def read_requests(agent: Agent, export: Choice = _NONE) -> list[dict[str, Any]]:
     """`list_requests`, for a caller that already acts as the owner."""
     sandbox = find_sandbox(agent.cli, agent.name)
     if sandbox is None:
@@ -37,7 +36,10 @@ def read_requests(agent: Agent) -> list[dict[str, Any]]:
     live = Requests.read(policy)
     repeated = any(rule.status == "rejected" and rule.last_seen for rule in live.rules)
     decided = decision_minutes(agent.cli, agent.name) if repeated else {}
-    return [_describe(rule, live, policy, decided.get(rule.id[:8], 0)) for rule in live.rules]
+    return [
+        {**_describe(rule, live, policy, decided.get(rule.id[:8], 0)), "exported_by": export.naming(rule)}
+        for rule in live.rules
+    ]
 
 
 def _describe(rule: Rule, live: Requests, policy: Policy, decided: int) -> dict[str, Any]:
@@ -46,24 +48,15 @@ def _describe(rule: Rule, live: Requests, policy: Policy, decided: int) -> dict[
     again = live.state(rule) == "lapsed" or (rule.status == "rejected" and rule.last_seen >= decided + 60)
     granted = entries(live.policy.document)[approval.home]["endpoints"] if approval else []
     return {
-        **_brief(rule),
+        **brief(rule),
         "state": "pending" if again else rule.status,
         "decided_before": again,
         "hits": rule.hits,
         "obstacle": obstacle(rule, policy),
         "approved_at": approval and approval.approved_at,
-        "ending": bool(approval and not live.policy.terms.keeps(approval, policy.declared)),
+        "ending": rule.id in live.ending,
         "declared_in": _declared_in(rule, policy.declared),
         "endpoints": [] if rule.oddity else [one for one in granted if _reaches(one, rule)],
-    }
-
-
-def _brief(rule: Rule) -> dict[str, Any]:
-    return {
-        "id": printable(rule.id),
-        "destination": printable(", ".join(f"{host}:{port}" for host, port in rule.destinations) or "(unknown)"),
-        "program": printable(rule.binary),
-        "access": printable(rule.endpoints),
     }
 
 
@@ -93,7 +86,7 @@ def decide(
     outcomes: list[dict[str, Any]] = as_owner(agent, lambda: _foresee(agent, verb, choice))
     if check_mode:
         return outcomes
-    due = [one["id"] for one in outcomes if one["outcome"] == _DONE[verb]]
+    due = [one["id"] for one in outcomes if one["outcome"] == DONE[verb]]
     if managed and os.access(agent.root_record("granted").path.parent, os.W_OK):
         _record_grants(agent, verb, [one["id"] for one in outcomes if one["outcome"] != "refused"], due)
     if due:
@@ -111,14 +104,12 @@ def _foresee(agent: Agent, verb: str, choice: Choice) -> list[dict[str, Any]]:
     due, refused = decision.due(live), decision.refused(live)
     if verb == APPROVE and (why := _futile(agent, sandbox)):
         refused = {**dict.fromkeys(due, why), **refused}
-    elif verb == APPROVE and (granted := agent.terms.only) is not None:
-        due += [rule for rule in decision.chosen(live) if rule.id not in granted]  # The owner got there first.
     return [
         {
-            **_brief(rule),
-            "outcome": "refused" if rule in refused else _DONE[verb] if rule in due else "unchanged",
+            **brief(rule),
+            "outcome": "refused" if rule in refused else DONE[verb] if rule in due else "unchanged",
             "why": refused.get(rule),
-            "named_by": [word for word in choice.words if names(word, rule)],
+            "named_by": choice.naming(rule),
             "declared_in": _declared_in(rule, decision.policy.declared),
         }
         for rule in decision.chosen(live)

@@ -14,6 +14,7 @@ from ..resource import Change, concurrently
 from ..resources.provider import UNKNOWN, Secret
 from ..resources.sandbox import find_sandbox
 from .agent import Agent, recorded_agents
+from .backup_store import list_backups
 from .key import revocation_record
 from .lifecycle import AgentSandbox
 from .owner import as_owner, identity
@@ -23,7 +24,7 @@ from .survey import survey
 from .turn import is_ready
 
 CALL_TIMEOUT = 15  # A report does not wait long for a gateway that hangs.
-_NOT_RUNNING = {None: "missing", "Stopped": "stopped", "Error": "crashed"}
+_NOT_RUNNING = {None: "unknown", "Absent": "missing", "Stopped": "stopped", "Error": "crashed"}
 
 
 def agent_status(agent: Agent, key_digest: str | None = None) -> dict[str, Any]:
@@ -64,7 +65,7 @@ class _Reading:
         if found["openshell"] is None:
             return {**found, "health": "gateway down", "problems": sorted(self.problems)}
         found |= concurrently(
-            phase=lambda: self._or_none(lambda: (find_sandbox(agent.cli, agent.name) or {}).get("phase")),
+            phase=lambda: self._or_none(lambda: (find_sandbox(agent.cli, agent.name) or {}).get("phase", "Absent")),
             model=lambda: self._or_none(lambda: (agent.route.read() or {}).get("model")),
             key=lambda: self._or_none(self._key),
             global_policy=lambda: self._or_none(lambda: _has_global_policy(agent.cli)),
@@ -160,4 +161,5 @@ def _unmanaged_sandboxes(agent: Agent) -> list[str]:
 
 
 def _last_backup(agent: Agent) -> dict[str, Any] | None:
-    return None
+    backups = list_backups(agent)
+    return {name: backups[-1][name] for name in ("taken_at", "kind", "bytes", "path")} if backups else None

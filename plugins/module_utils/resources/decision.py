@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..errors import FleetError
 from ..policy.hosts import host_matches, pattern_problem
 from ..printable import printable
 from ..resource import Change, Resource
+from .approvals import entries
 from .policy import LivePolicy, Policy
 from .rules import Rule, approve, read_rules, reject
 
 APPROVE, REJECT, REVOKE = "approve", "reject", "revoke"
+DONE = {APPROVE: "approved", REJECT: "rejected", REVOKE: "revoked"}
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f-]{27})?")
 _DESTINATION = re.compile(r"(?P<host>\[.*\]|[^:]*)(:(?P<port>\d{1,5}))?")
 
@@ -30,25 +34,31 @@ class Choice:
         for word in self.words:
             if _ID.fullmatch(word):
                 continue
-            named = _DESTINATION.fullmatch(word)
-            if not named or pattern_problem(named["host"].strip("[]")):
-                raise FleetError(f"{word!r} names no request. Give its id, or its destination like example.com:443.")
-            if verb == APPROVE and (not named["port"] or "*" in word):
+            host, port = split_destination(word)
+            if verb == APPROVE and (port is None or "*" in host):
                 raise FleetError(f"To approve {word!r}, give one host and its port, like example.com:443, or an id.")
 
-    def takes(self, rule: Rule) -> bool:
-        return self.program in (None, rule.binary) and any(names(word, rule) for word in self.words)
+    def naming(self, rule: Rule) -> list[str]:
+        """The words that name this request."""
+        return [word for word in self.words if self.program in (None, rule.binary) and _names(word, rule)]
 
 
-def names(word: str, rule: Rule) -> bool:
+def split_destination(word: str) -> tuple[str, int | None]:
+    named = _DESTINATION.fullmatch(word)
+    if not named or pattern_problem(named["host"].strip("[]")) or named["host"] == "*":
+        raise FleetError(
+            f"{word!r} is not a destination. Write it like example.com:443, example.com or **.example.com, "
+            "with no scheme or path."
+        )
+    return named["host"].strip("[]"), int(named["port"]) if named["port"] else None
+
+
+def _names(word: str, rule: Rule) -> bool:
     if _ID.fullmatch(word):
         return rule.id.startswith(word)
-    named = _DESTINATION.fullmatch(word)
-    if not (named and rule.destinations):
-        return False
-    return all(
-        host_matches(named["host"], host) and int(named["port"] or port) == port for host, port in rule.destinations
-    )
+    pattern, wanted_port = split_destination(word)
+    fits = [host_matches(pattern, host) and wanted_port in (None, port) for host, port in rule.destinations]
+    return bool(fits) and all(fits)
 
 
 def obstacle(rule: Rule, policy: Policy) -> str | None:
@@ -64,10 +74,13 @@ class Requests:
 
     rules: list[Rule]
     policy: LivePolicy
+    ending: set[str]  # The ids of approvals that are in force, but no longer meet the terms.
 
     @classmethod
     def read(cls, policy: Policy) -> Requests:
-        return cls(read_rules(policy.cli, policy.name), policy.read())
+        live = policy.read()
+        ending = {one.rule.id for one in live.approvals if not live.terms.keeps(one, policy.declared)}
+        return cls(read_rules(policy.cli, policy.name), live, ending)
 
     def state(self, rule: Rule) -> str:
         """`lapsed` is an approval that a later `policy set` erased. OpenShell still calls it approved."""
@@ -86,7 +99,7 @@ class Decision(Resource[Requests]):
         return Requests.read(self.policy)
 
     def chosen(self, live: Requests) -> list[Rule]:
-        taken = [rule for rule in live.rules if self.choice.takes(rule)]
+        taken = [rule for rule in live.rules if self.choice.naming(rule)]
         if self.verb != APPROVE:
             return taken
         # Approving a destination for those who wait on it must not revive a program that was turned down.
@@ -108,7 +121,12 @@ class Decision(Resource[Requests]):
     def due(self, live: Requests) -> list[Rule]:
         states = {APPROVE: ("pending", "rejected", "lapsed"), REJECT: ("pending", "lapsed"), REVOKE: ("approved",)}
         refused = self.refused(live)
-        return [rule for rule in self.chosen(live) if live.state(rule) in states[self.verb] and rule not in refused]
+        renewed = live.ending if self.verb == APPROVE else ()
+        return [
+            rule
+            for rule in self.chosen(live)
+            if (live.state(rule) in states[self.verb] or rule.id in renewed) and rule not in refused
+        ]
 
     def compare(self, live: Requests) -> Change | None:
         due = self.due(live)
@@ -123,12 +141,34 @@ class Decision(Resource[Requests]):
             replace(policy, terms=replace(policy.terms, revoked=[rule.id for rule in due])).converge()
             return
         for rule in due:
-            if self.verb == REJECT or rule.status == "approved":  # Only a rejection lets a lapsed one be revived.
+            if self.verb == REJECT or rule.status == "approved":  # Only a rejection lets one be approved anew.
                 reject(policy.cli, policy.name, rule, self.reason)
             if self.verb == APPROVE:
                 approve(policy.cli, policy.name, rule)
         if self.verb == APPROVE and policy.sandbox["phase"] == "Ready":
             policy.wait_until_loaded()
+
+
+def brief(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": printable(rule.id),
+        "destination": printable(", ".join(f"{host}:{port}" for host, port in rule.destinations) or "(unknown)"),
+        "program": printable(rule.binary),
+        "access": printable(rule.endpoints),
+    }
+
+
+def presumed_declared(live: LivePolicy, revoking: Choice) -> dict[str, Any]:
+    """For a sandbox with no declared policy on record: the live one, less the programs that approvals added."""
+    declared = copy.deepcopy(live.document)
+    for approval in live.approvals:
+        entry = entries(declared).get(approval.home, {})
+        others = [one for one in entry.get("binaries", []) if one["path"] != approval.rule.binary]
+        if others:
+            entry["binaries"] = others
+        elif not approval.merged or revoking.naming(approval.rule):
+            entries(declared).pop(approval.home, None)
+    return declared
 
 
 def in_words(rule: Rule) -> str:

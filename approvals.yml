@@ -1,0 +1,3 @@
+---
+- name: Answer the agents' requests
+  ansible.builtin.import_playbook: playbooks/approvals.yml

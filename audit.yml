@@ -1,0 +1,3 @@
+---
+- name: Search the traffic records
+  ansible.builtin.import_playbook: playbooks/audit.yml

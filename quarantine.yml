@@ -1,0 +1,3 @@
+---
+- name: Cut agents off
+  ansible.builtin.import_playbook: playbooks/quarantine.yml
