@@ -31,7 +31,7 @@ def build(answers: list[Answer], options: Data) -> Report:
     warnings: set[str] = set()
     hosts = [_host(answer, options, now, warnings) for answer in answers]
     entries = [row for host in hosts for row in rows(host, now)]
-    summary = {
+    summary: Data = {
         "hosts": len(hosts),
         "agents": sum(len(host["agents"]) for host in hosts),
         "health": dict(Counter(row["health"] for row in entries).most_common()),
@@ -55,7 +55,7 @@ def build(answers: list[Answer], options: Data) -> Report:
 
 def _host(answer: Answer, options: Data, now: float, warnings: set[str]) -> Data:
     memory = LastSeen(options["cache"], answer.host, answer.scope)
-    seen = memory.load() if answer.error else {"at": now, "agents": answer.agents}
+    seen: Data = memory.load() if answer.error else {"at": now, "agents": answer.agents}
     if not (answer.error or options["check_mode"]):
         try:
             memory.save(answer.agents, now)

@@ -31,7 +31,7 @@ def volume_folder(world, name):
 
 def create(world, name, image, mounts, env=(), argv=()):
     container = {"id": new_id(), "image": image, "mounts": mounts, "env": [*IMAGE_ENV, *env], "argv": list(argv)}
-    world["docker"]["containers"][name] = container
+    world["docker"]["containers"][name] = {**container, "networks": list(world["docker"]["networks"])[:1] or ["bridge"]}
     root = world.path("docker/containers", name)
     for mount in mounts:
         os.makedirs(os.path.dirname(root + mount["target"]), exist_ok=True)

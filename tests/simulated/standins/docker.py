@@ -23,7 +23,8 @@ def main(world, args):
         raise ExitError(
             "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?"
         )
-    flags, repeated = ("rm", "i", "quiet"), ("v", "label", "opt", "build_arg", "tag")
+    flags = ("rm", "i", "quiet", "all", "no_trunc", "force")
+    repeated = ("filter", "v", "label", "opt", "build_arg", "tag")
     words, options = parse(args[1 + grouped :], flags, repeated, stop_after=1 if name in ("run", "exec") else None)
     return COMMANDS[name](world, *words, **options)
 
@@ -73,6 +74,16 @@ def inspect_network(world, name):
 def remove_network(world, name):
     if world["docker"]["networks"].pop(name, None) is None:
         raise _refusal(f"network {name} not found")
+
+
+@command("network connect")
+def connect(world, network, name):
+    world["docker"]["containers"][containers.find(world, name)]["networks"].append(network)
+
+
+@command("network disconnect")
+def disconnect(world, network, name, *, force=False):
+    world["docker"]["containers"][containers.find(world, name)]["networks"].remove(network)
 
 
 @command("volume create")
@@ -161,7 +172,9 @@ def load(world):
 
 @command("container inspect")
 def inspect_container(world, name):
-    found = _inspected(world["docker"]["containers"].get(name), f"No such container: {name}")
+    by_name = world["docker"]["containers"]
+    by_id = {one["id"]: one for one in by_name.values()}
+    found = _inspected(by_name.get(name) or by_id.get(name), f"No such container: {name}")
     mounts = [
         {"Type": "volume", "Name": one["source"], "Destination": one["target"], "RW": not one.get("read_only", True)}
         for one in found["mounts"]
@@ -175,21 +188,22 @@ def inspect_container(world, name):
                 "State": state,
                 "Config": {"Env": found["env"]},
                 "Mounts": mounts,
+                "NetworkSettings": {"Networks": {network: {} for network in found["networks"]}},
             }
         ]
     )
 
 
 @command("ps")
-def list_running(world, *, quiet, **options):
-    volume = options["filter"].removeprefix("volume=")
+def list_containers(world, *, quiet, no_trunc=False, **options):
+    volume = pairs(options["filter"])["volume"]
     for one in world["docker"]["containers"].values():
-        if one["running"] and any(mount["source"] == volume for mount in one["mounts"]):
-            print(one["id"][:12])
+        if (one["running"] or "all" in options) and any(mount["source"] == volume for mount in one["mounts"]):
+            print(one["id"] if no_trunc else one["id"][:12])
 
 
 @command("kill", "stop")
-def kill(world, name):
+def kill(world, name, *, t=None):
     from .sandboxes import every_sandbox, stop
 
     (sandbox,) = (one for one in every_sandbox(world) if one["container"] == containers.find(world, name))

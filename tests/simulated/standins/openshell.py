@@ -7,7 +7,7 @@ import sys
 from .cli import COMMANDS, bold, command, done, error, new_workspace, refusal, show_page, workspace_of
 from .world import ExitError, parse, show_json, write
 
-FLAGS = ("no_verify", "no_auto_providers", "detach", "no_tty", "base", "json")
+FLAGS = ("no_verify", "no_auto_providers", "detach", "no_tty", "base", "json", "global", "full", "all_workspaces")
 REPEATED = ("credential", "config", "label", "env", "provider")
 MODULES = {
     "provider": "inference",

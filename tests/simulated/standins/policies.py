@@ -121,7 +121,9 @@ def set_policy(world, name, *, policy):
 
 
 @command("policy get")
-def get_policy(world, name, *, base=False, rev=None):
+def get_policy(world, name=None, *, base=False, rev=None, **options):
+    if "global" in options:
+        raise refusal("absent", "no global policy revision found")
     sandbox = sandbox_of(world, name)
     if rev and int(rev) > len(sandbox["revisions"]):
         raise refusal("absent", "no policy revision found for this sandbox")

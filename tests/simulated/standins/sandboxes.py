@@ -17,6 +17,9 @@ def every_sandbox(world):
 
 
 def start(world, sandbox):
+    if world["docker"]["containers"][sandbox["container"]]["networks"] == ["none"]:
+        stop(world, sandbox, "Error")  # Its supervisor cannot fetch a policy, and exits.
+        return
     sandbox["phase"] = "Ready"
     containers.start(world["docker"]["containers"][sandbox["container"]])
     policies.load_at_start(sandbox)
@@ -61,11 +64,11 @@ def create(world, *argv, name, policy=None, label=(), env=(), provider=(), drive
 
 
 @command("sandbox list")
-def list_sandboxes(world, *, limit=100, offset=0):
+def list_sandboxes(world, *, limit=100, offset=0, all_workspaces=False):
     listed = [
         {"annotations": {}, "resource_version": 1, "current_policy_version": policies.active_version(one)}
         | {key: one[key] for key in LISTED}
-        for one in workspace_of(world)["sandboxes"].values()
+        for one in (every_sandbox(world) if all_workspaces else workspace_of(world)["sandboxes"].values())
     ]
     show_page(listed, limit, offset)
 

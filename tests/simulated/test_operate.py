@@ -1,0 +1,103 @@
+"""Approvals, quarantine, audit and status, on a simulated host."""
+
+import json
+
+import pytest
+
+SITE = "docs.example.com"
+
+
+@pytest.fixture
+def host(onboarded):
+    return onboarded.host
+
+
+@pytest.fixture
+def call(onboarded):
+    def call(module, **args):
+        state_dir = onboarded.plan["host"]["state_dir"]
+        return onboarded.host.module(f"nemoclaw_{module}", as_user="root", state_dir=state_dir, **args)
+
+    return call
+
+
+def declare(onboarded, **approvals):
+    spec = onboarded.plan["spec"]
+    spec = {**spec, "approvals": {**spec["approvals"], **approvals}}
+    result = onboarded.host.module(
+        "nemoclaw_system", as_user="root", host=onboarded.plan["host"], spec=spec, resource="record"
+    )
+    assert result["changed"]
+
+
+def outcomes(result):
+    return [decision["outcome"] for decision in result["agents"][0]["decisions"]]
+
+
+def test_requirement_10_the_report_shows_drift_and_an_unreachable_host_and_writes_nothing(onboarded, host, tmp_path):
+    host.allow_by_hand(SITE)
+    onboarded.add_host("away").switch_off()
+    before = host.contents()
+    files = {"nemoclaw_json_file": str(tmp_path / "fleet.json"), "nemoclaw_status_cache": str(tmp_path / "cache")}
+
+    run = onboarded.playbook("status.yml", extra_vars=files).succeeded()
+
+    hosts = {one["host"]: one for one in json.loads((tmp_path / "fleet.json").read_text())["hosts"]}
+    (agent,) = hosts["ws1"]["agents"]
+    assert SITE in agent["drift"][0]["found"][0]
+    assert (agent["health"], agent["problems"], hosts["away"]["reachable"]) == ("healthy", [], False)
+    assert (host.contents(), run.changed) == (before, [])
+
+
+def test_a_managed_approval_is_recorded_and_can_be_revoked(onboarded, host, call):
+    declare(onboarded, mode="managed")
+    host.fetch(SITE)
+    assert call("approvals", approve=[f"{SITE}:443"], check_mode=True)["changed"]
+    assert "policy_denied" in host.fetch(SITE)
+
+    approved = call("approvals", approve=[f"{SITE}:443"])
+    assert (outcomes(approved), approved["agents"][0]["requests"][0]["ending"]) == (["approved"], False)
+    assert "allowed" in host.fetch(SITE)
+    assert not call("approvals", approve=[f"{SITE}:443"])["changed"]
+
+    assert outcomes(call("approvals", revoke=[SITE])) == ["revoked"]
+    assert "policy_denied" in host.fetch(SITE)
+
+
+def test_a_never_allowed_host_is_not_approved(onboarded, host, call):
+    declare(onboarded, never_allow=["**.example.com"])
+    host.fetch(SITE)
+
+    assert outcomes(call("approvals", approve=[f"{SITE}:443"])) == ["refused"]
+    assert "policy_denied" in host.fetch(SITE)
+
+
+def test_an_approval_that_did_not_take_is_a_failure(host, call):
+    host.fetch(SITE)
+    with host.fault("noop", match="rule approve"):
+        assert "reading back" in call("approvals", approve=[f"{SITE}:443"])["msg"]
+
+
+def test_a_quarantine_needs_no_gateway_and_ends_only_when_lifted(host, call):
+    with host.fault("fail", match="sandbox stop"):
+        assert call("quarantine")["agents"][0]["state"] == "quarantined"
+    with host.state() as state:
+        (container,) = state["docker"]["containers"].values()
+    assert (container["running"], container["networks"]) == (False, ["none"])
+    assert not call("quarantine")["changed"]
+    assert call("quarantine", lift="other")["agents"] == []
+
+
+def test_a_lift_starts_the_same_sandbox(host, call):
+    (before,) = host.document("sandbox", "list")
+    call("quarantine")
+
+    assert call("quarantine", lift="openclaw")["changed"]
+
+    (after,) = host.document("sandbox", "list")
+    assert (after["id"], after["phase"]) == (before["id"], "Ready")
+
+
+def test_a_container_that_will_not_stop_is_a_failure(host, call):
+    with host.fault("noop", match=r"\bstop\b"):
+        assert "'running': True" in call("quarantine")["msg"]
