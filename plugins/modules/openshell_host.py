@@ -23,7 +23,7 @@ options:
     type: str
     required: true
     choices: [account, packages, daemon, access, podman, network, probe, adoption,
-              release, certificates, registration, gateway]
+              release, certificates, registration, gateway, ports]
   spec:
     description: The plan's C(host_spec).
     type: dict
@@ -83,7 +83,9 @@ from ..module_utils.module import Result, report, run_module
 from ..module_utils.records import locked, make_folder
 from ..module_utils.resource import Change
 
-STEPS = "account packages daemon access podman network probe adoption release certificates registration gateway"
+STEPS = """
+    account packages daemon access podman network probe release adoption certificates registration gateway ports
+"""
 
 
 def make_step(module: AnsibleModule) -> Result:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 
-from tests.live.harness import ADMIN, OWNER
+from tests.live.harness import ADMIN, OWNER, wait_for
 from tests.live.harness.cache import PROJECT
 from tests.live.harness.servers import file_from
 from tests.live.host_tools import Proxy, certificate, converge, gateway_run, role
@@ -140,6 +140,7 @@ def test_a_setting_that_the_gateway_refuses_fails_until_it_is_taken_back(lab, ho
         (f"rm -r /home/{OWNER}/.config/openshell", ["registration"]),
         (f"rm -r /home/{OWNER}/.local/state/openshell/tls", ["certificates", "registration", "gateway"]),
         (f"docker network rm nemoclaw-{OWNER}", ["network", "gateway"]),
+        (f"nft delete table inet nemoclaw-gateway-{OWNER}", ["ports"]),
         (f"touch /opt/nemoclaw/{OWNER}/bin/*", []),
     ],
 )
@@ -147,6 +148,12 @@ def test_drift_is_named_and_repaired(lab, host, damage, steps):
     host.run(damage)
     assert converge(lab) == steps
     assert json.loads(host.run("~/.local/bin/openshell status -o json", OWNER).stdout)["status"] == "connected"
+
+
+def test_the_ports_stay_closed_through_a_reload_of_the_hosts_firewall(lab, host):
+    host.run("systemctl start nftables && systemctl reload nftables")
+    wait_for(lambda: f"nemoclaw-gateway-{OWNER}" in host.run("nft list tables").stdout, "our table")
+    host.run("systemctl restart docker")  # The reload took Docker's own rules too.
 
 
 def test_requirement_29_dockers_other_settings_survive_an_edit(lab, host):

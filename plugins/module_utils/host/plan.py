@@ -11,6 +11,7 @@ from ..systemd import Unit
 from .access import Access, OwnerAccount
 from .client import Adoption, Certificates, Registration
 from .docker import Daemon, Network
+from .firewall import ClosedPorts
 from .layout import Host
 from .packages import Packages
 from .preflight import has_foundations, preflight
@@ -38,6 +39,7 @@ def resources(host: Host, files: Path | None = None) -> dict[str, Resource[Any]]
         "certificates": Certificates(host),
         "registration": Registration(host),
         "gateway": Service(host),
+        "ports": ClosedPorts(host),
     }
     return {name: resource for name, resource in every.items() if resource}
 
@@ -58,7 +60,10 @@ def plan_host(
 def _differences(host: Host) -> list[Change]:
     every = resources(host)
     service = every["gateway"].read()
-    if service and service["active"] and not host.spec["docker_settings"]:
+    active = service and service["active"]
+    if not service or (not active and host.runtime == "docker"):
+        del every["ports"]  # The units that are about to start close them.
+    if active and not host.spec["docker_settings"]:
         every.pop("daemon", None)  # The gateway's unit runs only while Docker does.
     found = {name: resource.plan() for name, resource in every.items() if name != "gateway"}
     named = {name for name, change in found.items() if change}
@@ -67,4 +72,4 @@ def _differences(host: Host) -> list[Change]:
         found["registration"] = Change("registration", "update", {"keys": "stale"}, {"keys": "current"})
     if named & _RESTARTS_THE_GATEWAY and not found["gateway"]:
         found["gateway"] = Change("gateway", "restart", {"restarted": False}, {"restarted": True})
-    return [change for change in found.values() if change]
+    return [change for name in every if (change := found[name])]

@@ -9,9 +9,9 @@ import sys
 from ..account import run_as
 from ..process import run
 from ..runtime import Runtime
+from .firewall import opening_rule
 from .layout import Host
 from .preflight import Fault, blocked_path, report
-from .units import firewall_rule
 
 _IMAGE = "localhost/nemoclaw-probe:empty"
 _EMPTY_TAR = bytes(1024)
@@ -30,12 +30,12 @@ def probe_from_a_container(host: Host) -> None:
     opened = host.layout["bridge"] and host.spec["open_firewall"]
     with socket.create_server((address, host.layout["port"])):
         if opened:
-            run(firewall_rule(host, "-I")).check()
+            run(opening_rule(host, "-I")).check()
         try:
             trouble = run_as(host.owner, lambda: _connect(host, address))
         finally:
             if opened:
-                run(firewall_rule(host, "-D"))
+                run(opening_rule(host, "-D"))
     if "no connection" in trouble:
         report([blocked_path(host, f"{trouble}, from a container to {address}")], "OpenShell was not installed.")
     if trouble:

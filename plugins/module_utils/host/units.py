@@ -6,13 +6,15 @@ import json
 from typing import Any
 
 from ..systemd import quote
+from .firewall import Table, gateway_table, opening_rule, podman_table
 from .layout import Host
-from .system import find_program
 
 # Podman looks the tag up each time a sandbox starts, so an upgrade reaches the sandboxes that exist.
 SUPERVISOR_IMAGE = "localhost/nemoclaw-supervisor:installed"
 # A line for each request would flood the journal, as sandboxes poll every second.
 _LOG_LEVEL = "info,openshell_server::multiplex=warn"
+# A reload of nftables.service flushes every table, so ours are loaded again after it.
+_UNIT_SETTINGS = ["StartLimitIntervalSec=0", "ReloadPropagatedFrom=nftables.service"]
 _KEEP_RUNNING = ["Restart=always", "RestartSec=2"]
 
 
@@ -59,7 +61,7 @@ def gateway_unit(host: Host) -> str:
         f"Description=OpenShell gateway of {host.user}",
         f"Requires={runtime}",
         f"After={runtime} nftables.service systemd-user-sessions.service",
-        "StartLimitIntervalSec=0",
+        *_UNIT_SETTINGS,
         "\n[Service]",
         f"User={host.user}",
         f"EnvironmentFile={str(host.folder / 'gateway.env').replace('%', '%%')}",
@@ -76,13 +78,12 @@ def podman_unit(host: Host) -> str:
     """Podman's API in a unit of our own, so that the ports which it publishes can be told from the owner's others."""
     uid = host.account.uid if host.account else "UID"
     address = host.layout["host_address"]
-    ours = f'socket cgroupv2 level 2 "system.slice/{host.podman_unit}"'
     return _lines(
         "[Unit]",
         f"Description=Podman for the OpenShell gateway of {host.user}",
         f"Requires=user@{uid}.service",
         f"After=user@{uid}.service nftables.service network.target",
-        "StartLimitIntervalSec=0",
+        *_UNIT_SETTINGS,
         "\n[Service]",
         f"User={host.user}",
         f"Environment=XDG_RUNTIME_DIR=/run/user/{uid}",
@@ -91,7 +92,7 @@ def podman_unit(host: Host) -> str:
         "Delegate=yes",
         "KillMode=process",  # Sandboxes outlive a crash of the API, and so does the table that closes their ports.
         *([f"ExecStartPre=+{quote('ip', 'address', 'replace', f'{address}/32', 'dev', 'lo')}"] if address else []),
-        *_closed(host, "podman", f"iifname != lo tcp flags & (syn | ack) == syn {ours}"),
+        *_loading(podman_table(host)),
         f"ExecStart={quote('podman', 'system', 'service', '--time=0', f'unix://{host.podman_socket}')}",
         *_KEEP_RUNNING,
         "\n[Install]",
@@ -100,31 +101,18 @@ def podman_unit(host: Host) -> str:
 
 
 def _gateway_rules(host: Host) -> list[str]:
-    """The gateway also listens on the sandboxes' side, which a neighbour could reach by adding a route."""
-    port, bridge = str(host.layout["port"]), host.layout["bridge"]
-    interfaces = ", ".join(f'"{name}"' for name in ("lo", bridge) if name)
-    rules = _closed(host, "gateway", f"iifname != {{ {interfaces} }} tcp dport {port}")
-    if rules:
-        rules += [f"ExecStopPost=-+{quote('nft', f'delete table inet nemoclaw-gateway-{host.user}')}"]
-    if bridge and host.spec["open_firewall"]:
-        rules += [f"ExecStartPre=+{quote(*firewall_rule(host, '-I'))}"]
-        rules += [f"ExecStopPost=-+{quote(*firewall_rule(host, '-D'))}"]
+    table = gateway_table(host)
+    rules = _loading(table)
+    if table:
+        rules += [f"ExecStopPost=-+{quote('nft', f'delete table inet {table.name}')}"]
+    if host.layout["bridge"] and host.spec["open_firewall"]:
+        rules += [f"ExecStartPre=+{quote(*opening_rule(host, '-I'))}"]
+        rules += [f"ExecStopPost=-+{quote(*opening_rule(host, '-D'))}"]
     return rules
 
 
-def firewall_rule(host: Host, action: str) -> list[str]:
-    """Lets this owner's sandboxes, and nothing else, through the host's firewall to their gateway."""
-    match = ["-i", host.layout["bridge"], "-p", "tcp", "--dport", str(host.layout["port"])]
-    return [find_program("iptables") or "iptables", "--wait", action, "INPUT", *match, "-j", "ACCEPT"]
-
-
-def _closed(host: Host, what: str, match: str) -> list[str]:
-    """A table of our own, made anew at each start. It only refuses, and leaves the host's rules alone."""
-    if not host.spec["close_ports"]:
-        return []
-    table = f"table inet nemoclaw-{what}-{host.user}"
-    chain = f"chain input {{ type filter hook input priority -5; {match} reject with tcp reset; }}"
-    return [f"ExecStartPre=+{quote('nft', f'add {table}; delete {table}; {table} {{ {chain}; }}')}"]
+def _loading(table: Table | None) -> list[str]:
+    return [f"{when}=+{quote('nft', table.script)}" for when in ("ExecStartPre", "ExecReload")] if table else []
 
 
 def _lines(*lines: str) -> str:

@@ -115,3 +115,12 @@
     proxy_credentials: "{{ openshell_proxy_credentials }}"
   become: true
   when: "'gateway' in __openshell_steps"
+
+- name: "Ports: close them to other machines again"
+  nemoclaw.fleet.openshell_host:
+    step: ports
+    spec: "{{ __openshell_plan.host_spec }}"
+    host: "{{ __openshell_plan.host }}"
+    planned: true
+  become: true
+  when: "'ports' in __openshell_steps"
