@@ -39,6 +39,7 @@ def agent(lab, proxy, site):
         openshell_runtime="podman",
         openshell_proxy=proxy.url,
         openshell_proxy_credentials=CREDENTIALS,
+        nemoclaw_no_proxy=[lab.address],
         openshell_ca_file=str(lab.ca),
     )
     assert converge(lab)[:4] == ["account", "packages", "access", "podman"]
