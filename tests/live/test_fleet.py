@@ -45,6 +45,8 @@ def run(lab, company):
         openshell_cache_dir=str(lab.folder / "downloads"),
         openshell_ca_file=str(lab.ca),
         openshell_grant_docker=True,
+        nemoclaw_start_timeout=900,  # three agents start side by side
+        nemoclaw_turn_timeout=600,
         nemoclaw_image_archives=str(lab.folder / "archives"),
         nemoclaw_image_builder="ws2",
         nemoclaw_image_packages=["jq"],
@@ -65,7 +67,8 @@ def run(lab, company):
         nemoclaw_inference_proxy=company.inference_proxy.url,
         nemoclaw_presets=[fleet_tools.preset_for(lab, "wiki", company.wiki.port)],
     )
-    return lab.playbook("onboard.yml", "-v", timeout=3000).succeeded()
+    # With no canary, all three ask for the image at once.
+    return lab.playbook("onboard.yml", "-v", extra_vars={"nemoclaw_canaries": 0}, timeout=3000).succeeded()
 
 
 def how(run):
@@ -83,7 +86,8 @@ def test_one_command_gives_three_answering_agents_and_a_second_changes_nothing(l
 def test_each_artifact_was_fetched_once_and_the_image_built_once(run, company):
     assert sorted(Counter(request.path for request in company.releases.requests).values()) == [1, 1, 1]
     assert sum("/openclaw/-/" in request.path for request in company.npm.requests) == 1
-    assert how(run) == {"ws2": "built", "ws1": "loaded", "ws3": "loaded"}
+    ways = [task.result["how"] for task in run.tasks if "how" in task.result]
+    assert (ways.count("built"), how(run)["ws1"], how(run)["ws3"]) == (1, "loaded", "loaded")
 
 
 def test_requirement_26_downloads_the_build_a_preset_and_inference_use_their_proxies(lab, run, company):
