@@ -54,12 +54,13 @@ EXAMPLES = r"""
     sandbox: reader
   register: asked
 
-- name: Let curl reach a site that it asked for
+- name: Let curl reach a site, once it has asked for it
   nemoclaw.fleet.openshell_rule:
     sandbox: reader
     requests: [docs.example.com:443]
     program: /usr/bin/curl
     state: approved
+  when: "'docs.example.com:443' in asked.rules | map(attribute='destination')"
 
 - name: Take that back
   nemoclaw.fleet.openshell_rule:

@@ -5,7 +5,7 @@ import shlex
 import pytest
 import yaml
 
-from tests.live.day_two import operate, without_upkeep
+from tests.live.day_two import make_idle, operate
 from tests.live.harness import Agent, wait_for
 
 PAGE = "Hello from the test server."
@@ -14,10 +14,11 @@ FORBIDDEN = "forbidden.lab.test"
 
 @pytest.fixture(scope="module")
 def agents(lab):
-    without_upkeep(lab)
     lab.variables["nemoclaw_never_allow"] = [FORBIDDEN]
     hosts = [lab.add_host("ws1"), lab.add_host("ws2", nemoclaw_approval_mode="managed")]
-    lab.onboard(nemoclaw_batches=[2]).succeeded()
+    for host in hosts:
+        make_idle(host)
+    lab.onboard().succeeded()
     return [Agent(host) for host in hosts]
 
 

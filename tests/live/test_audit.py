@@ -2,11 +2,23 @@
 
 import pytest
 
-from tests.live.day_two import operate
-from tests.live.harness import OWNER, wait_for
+from tests.live.day_two import make_idle, operate
+from tests.live.harness import OWNER, Agent, wait_for
 
 STORE = "/var/lib/nemoclaw/audit"
 LOG = f"/var/lib/docker/volumes/nemoclaw.{OWNER}.nemoclaw.openclaw.log/_data"
+
+
+@pytest.fixture(scope="module")
+def agent(lab):
+    host = make_idle(lab.add_host())
+    lab.onboard().succeeded()
+    return Agent(host)
+
+
+@pytest.fixture(scope="module")
+def host(agent):
+    return agent.host
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,14 @@ from tests.live.day_two import operate
 from tests.live.harness import OWNER, REPLY, wait_for
 
 GATEWAY = f"nemoclaw-gateway-{OWNER}.service"
+UPKEEP = ("guard", "chores")
 NOTE = "/sandbox/note.txt"
 
 
 @pytest.fixture(scope="module")
-def container(agent):
+def container(lab, agent):
+    lab.variables["nemoclaw_upkeep"] = True
+    lab.onboard().succeeded()
     agent.run(f"echo evidence > {NOTE}")
     return agent.container["Id"]
 
@@ -59,8 +62,7 @@ def test_it_waits_for_no_lock_and_names_the_host_that_it_could_not_reach(lab, ho
 
 def test_it_holds_through_a_reboot_upkeep_a_backup_and_onboarding(lab, host, agent, container, endpoint):
     host.reboot()
-    upkeep = host.run("basename -a /etc/systemd/system/nemoclaw-upkeep*.service").stdout.split()
-    host.run(["systemctl", "start", *upkeep])
+    host.run(["systemctl", "start", *(f"nemoclaw-{job}.{OWNER}.nemoclaw.openclaw.service" for job in UPKEEP)])
     lab.playbook("backup.yml").succeeded()
     lab.onboard(nemoclaw_replace="always").succeeded()
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.browser import browse
-from tests.live.day_two import operate, reported, without_upkeep
+from tests.live.day_two import make_idle, operate, reported
 from tests.live.harness import KEY, MODEL, OWNER, Agent
 
 ODD_PATH = "/tmp/<img src=x onerror=alert(1)>{{ 6*7 }}\x1b[2J"
@@ -14,10 +14,11 @@ ODD_PATH = "/tmp/<img src=x onerror=alert(1)>{{ 6*7 }}\x1b[2J"
 
 @pytest.fixture(scope="module")
 def agents(lab):
-    without_upkeep(lab)
     lab.variables.update(nemoclaw_status_cache=str(lab.folder / "status"), nemoclaw_presets=["pypi"])
     hosts = [lab.add_host("ws1"), lab.add_host("ws2"), lab.add_host("ws3", ansible_ssh_timeout=3)]
-    lab.onboard(nemoclaw_batches=[3]).succeeded()
+    for host in hosts:
+        make_idle(host)
+    lab.onboard().succeeded()
     return [Agent(host) for host in hosts]
 
 

@@ -82,8 +82,8 @@ def lift(agent: Agent, check_mode: bool = False) -> list[Change | None]:
     if not check_mode:
         as_owner(agent, agent.cli.version)  # With no gateway to start the agent, the quarantine had better stay.
         record.delete()
-        as_owner(agent, lambda: _bring_back(agent))
-        agent.forward.converge()
+        if as_owner(agent, lambda: _bring_back(agent)):
+            agent.forward.converge()
     return [Change("quarantine", "lift", {"state": "quarantined"}, {"state": agent.spec["state"]})]
 
 
@@ -130,13 +130,17 @@ def _unplugged(agent: Agent) -> list[dict[str, Any]]:
     return [one for one in _containers(agent) if not set(one["networks"]) - {_NO_NETWORK}]
 
 
-def _bring_back(agent: Agent) -> None:
+def _bring_back(agent: Agent) -> bool:
+    """False for an agent that has no sandbox yet. Making one is for onboarding."""
     with agent.cli.lock():
         for container in _unplugged(agent):
             if container["networks"]:
                 agent.runtime.run("network", "disconnect", _NO_NETWORK, container["id"]).check()
             agent.runtime.run("network", "connect", agent.host["network"], container["id"]).check()
         sandbox = settled_sandbox(agent.cli, agent.name)
+        if sandbox is None and not agent.record("replacement").load():
+            return False
         if sandbox and sandbox["phase"] == "Stopped":
             agent.policy(sandbox).converge()  # So that it does not start with approvals that have ended.
         AgentSandbox(agent).converge()
+        return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +31,7 @@ def agent_status(agent: Agent, key_digest: str | None = None) -> dict[str, Any]:
     """What could not be read is None, and `problems` says why. `key_digest` is the SHA-256 of the current key."""
     agent = replace(agent, spec={**agent.spec, "call_timeout": min(agent.spec["call_timeout"], CALL_TIMEOUT)})
     spec = agent.spec
-    status = {
+    status: dict[str, Any] = {
         **identity(agent),
         "state": agent.state,
         "quarantine": agent.root_record("quarantine").load() or None,
@@ -46,9 +46,16 @@ def agent_status(agent: Agent, key_digest: str | None = None) -> dict[str, Any]:
         **dict.fromkeys(["global_policy", "unmanaged_sandboxes"]),
     }
     try:
-        return {**status, **as_owner(agent, lambda: _Reading(agent, key_digest).all())}
+        status |= as_owner(agent, lambda: _Reading(agent, key_digest).all())
     except FleetError as error:
-        return {**status, "problems": [printable(error)]}
+        status["problems"] = [printable(error)]
+    return {**status, "problems": [*status["problems"], *_upkeep_failures(agent)]}
+
+
+def _upkeep_failures(agent: Agent) -> Iterator[str]:
+    for path in sorted(agent.root_record("agent").path.parent.glob("upkeep-*.json")):
+        if error := agent.root_record(path.stem).load().get("error"):
+            yield printable(f"upkeep fails at its job {path.stem.removeprefix('upkeep-')}: {' '.join(error.split())}")
 
 
 class _Reading:
