@@ -1,19 +1,5 @@
 ---
 # For ansible-pull, where each machine is its own controller.
-- name: Prepare to onboard this machine
-  hosts: localhost
-  gather_facts: false
-  tasks:
-    # Ansible itself would run nothing, and exit 0.
-    - name: Refuse a machine that the inventory does not know
-      ansible.builtin.fail:
-        msg: >-
-          The inventory has no host for this machine, which goes by {{ ansible_limit | default('localhost') }}.
-          Add it under one of those names, or name its host with --limit.
-      when: >-
-        query('ansible.builtin.inventory_hostnames', ansible_limit | default('localhost'))
-        | intersect(groups.all) | length == 0
-
 - name: Do without a builder
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false

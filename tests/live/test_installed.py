@@ -94,4 +94,4 @@ def test_ansible_pull_onboards_a_laptop_from_the_example_site(lab, host, tarball
     assert (status, "changed=0" in log.rpartition("laptop-01  ")[2]) == (0, True), log[-6000:]
     host.run("hostname stranger")
     status, log = pull()
-    assert (status, "has no host for this machine" in " ".join(log.split())) == (1, True), log[-6000:]
+    assert (status, "no hosts to target" in " ".join(log.split())) == (1, True), log[-6000:]
