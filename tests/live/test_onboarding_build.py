@@ -13,7 +13,7 @@ def test_the_image_is_built_once(lab, tmp_path):
     lab.variables["nemoclaw_blueprint"] = f"{lab.serve(tmp_path, tls=True).url}/blueprint.tar.gz"
     lab.variables["nemoclaw_blueprint_digest"] = digest_of(read_folder(PROJECT / "blueprints/default"))
     lab.variables["nemoclaw_image_build_args"]["EXTRA_PACKAGES"] = "jq"
-    env = {"REQUESTS_CA_BUNDLE": str(lab.ca), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    env = {"REQUESTS_CA_BUNDLE": str(lab.ca)}
 
     assert REPLY in lab.onboard(env=env).succeeded().output
     agent = Agent(host)

@@ -42,7 +42,7 @@ class Agent:
 
     def wait_until_ready(self):
         probe = "curl -sf --max-time 5 http://127.0.0.1:18789/readyz"
-        wait_for(lambda: self.run(probe, check=False).returncode == 0, "OpenClaw to be ready", 180, interval=1)
+        wait_for(lambda: self.run(probe, check=False).returncode == 0, "OpenClaw to be ready", 600, interval=1)
 
     def ask(self, message="Hello"):
         """One turn in a new conversation; returns the reply."""

@@ -152,6 +152,8 @@ class Lab:
             "openshell_driver_settings": {"sandbox_pids_limit": 0},  # the hosts have no cgroup controllers
             "nemoclaw_cpu": "",  # for the same reason, Docker would refuse it
             "nemoclaw_upkeep": False,  # its timer would race the tests that expect the next run to act
+            "nemoclaw_blueprint_cache": str(self.folder / "cache"),
+            "nemoclaw_start_timeout": 600,  # all the hosts share one machine
             "nemoclaw_profile": "compatible",
             "nemoclaw_endpoint": self.endpoint.base_url,
             "nemoclaw_model": MODEL,
