@@ -18,14 +18,14 @@ from tests.live.harness import Agent
 from tests.live.harness.servers import Server
 from tests.live.harness.shell import sh
 
-PRESETS = list(load_blueprint(None, None).preset_paths)
+BLUEPRINT = load_blueprint(None, None)
 # For the presets that have no client in the image: a request that must pass, and one that must not.
 REQUESTS = {
     "brave": ("api.search.brave.com", "GET /res/v1/web/search?q=a.b", "POST /res/v1/web/search"),
     "clawhub": ("clawhub.ai", "GET /api/v1/search?q=a", "POST /api/v1/skills"),
     "discord": ("discord.com", "POST /api/v10/channels/1/messages", "DELETE /api/v10/guilds/1"),
     "github": ("api.github.com", "GET /repos/team/tool", "POST /gists"),
-    "huggingface": ("cas-bridge.xethub.hf.co", "GET /model.bin", "PUT /model.bin"),
+    "huggingface": ("huggingface.co", "GET /model.bin", "PUT /model.bin"),
     "jira": ("team.atlassian.net", "POST /rest/api/3/issue/A-1/comment", "DELETE /rest/api/3/issue/A-1"),
     "openclaw-docs": ("docs.openclaw.ai", "GET /", "POST /"),
     "outlook": ("graph.microsoft.com", "GET /v1.0/me/messages", "GET /v1.0/me/drive/root"),
@@ -35,7 +35,7 @@ REQUESTS = {
 NAMES = ["pypi.org", "files.pythonhosted.org", "registry.npmjs.org", "github.com"]
 NAMES += [name for name, _, _ in REQUESTS.values()]
 FETCHES = {
-    "pypi": "pip install -q --retries 0 --disable-pip-version-check --target . greet && cat greet.py",
+    "pypi": "pip install -q --retries 0 --timeout 120 --disable-pip-version-check --target . greet && cat greet.py",
     "npm": "npm install --silent --fetch-retries 0 --cache .cache @team/greet && cat node_modules/@team/greet/index.js",
     "github": "git clone -q https://github.com/team/tool.git && cat tool/README",
 }
@@ -106,6 +106,16 @@ def services(lab, tmp_path_factory):
     server.stop()
 
 
+@pytest.fixture(scope="module")
+def presets(lab):
+    """All twelve, and a copy of jira that names its site: no wildcard may reach the lab's private address."""
+    jira = BLUEPRINT.files[BLUEPRINT.preset_paths["jira"]].decode()
+    (lab.folder / "site.yaml").write_text(
+        jira.replace("*.atlassian", "team.atlassian").replace("jira_site", "our_site")
+    )
+    return [*BLUEPRINT.preset_paths, str(lab.folder / "site.yaml")]
+
+
 class AgentWithPresets(Agent):
     presets = None
 
@@ -120,7 +130,7 @@ class AgentWithPresets(Agent):
     def status(self, name, request):
         """Node sends it, or curl for the one preset that does not name Node."""
         method, path = request.split()
-        if name.endswith("hf.co"):
+        if name == "huggingface.co":
             command = ["curl", "-so", "/dev/null", "-w", "%{http_code}", "-X", method]
         else:
             command = ["node", "-e", NODE_FETCH, method]
@@ -149,9 +159,9 @@ def test_a_client_fetches_through_its_preset_and_the_others_are_denied(sandbox, 
     assert services.requests == []
 
 
-def test_all_twelve_load_together_and_a_rerun_changes_nothing(lab, sandbox):
-    sandbox.grant(*PRESETS)
-    rerun = lab.playbook("onboard.yml", extra_vars={"nemoclaw_presets": PRESETS[::-1]}).succeeded()
+def test_all_twelve_load_together_and_a_rerun_changes_nothing(lab, sandbox, presets):
+    sandbox.grant(*presets)
+    rerun = lab.playbook("onboard.yml", extra_vars={"nemoclaw_presets": presets[::-1]}).succeeded()
     assert rerun.changed == []
     for line in FETCHES.values():
         assert "fetched" in sandbox.shell(line).stdout
@@ -167,8 +177,8 @@ UPLOADS = {
 
 
 @pytest.mark.parametrize("preset", UPLOADS)
-def test_an_upload_through_a_read_only_preset_is_denied(sandbox, services, preset):
-    sandbox.grant(*PRESETS)
+def test_an_upload_through_a_read_only_preset_is_denied(sandbox, services, presets, preset):
+    sandbox.grant(*presets)
     services.requests.clear()
     upload = sandbox.shell(UPLOADS[preset])
     assert upload.returncode != 0
@@ -177,16 +187,16 @@ def test_an_upload_through_a_read_only_preset_is_denied(sandbox, services, prese
 
 
 @pytest.mark.parametrize("preset", REQUESTS)
-def test_a_preset_lets_through_what_it_is_for_and_no_more(sandbox, services, preset):
-    sandbox.grant(*PRESETS)
+def test_a_preset_lets_through_what_it_is_for_and_no_more(sandbox, services, presets, preset):
+    sandbox.grant(*presets)
     name, allowed, denied = REQUESTS[preset]
     services.requests.clear()
     assert (sandbox.status(name, allowed), sandbox.status(name, denied)) == ("200", "403")
     assert len(services.requests) == 1
 
 
-def test_requirement_20_dropped_presets_are_shown_as_lost_and_are_closed(lab, sandbox, services):
-    sandbox.grant(*PRESETS)
+def test_requirement_20_dropped_presets_are_shown_as_lost_and_are_closed(lab, sandbox, services, presets):
+    sandbox.grant(*presets)
     run = lab.playbook("onboard.yml", "--diff").succeeded()
     assert "-network: /usr/bin/git may send POST /*/*/git-upload-pack to github.com:443" in run.output
     services.requests.clear()
