@@ -93,7 +93,9 @@ def _write(agent: Agent, backup: Path, kind: str, taken_at: float) -> None:
 
 def _refuse_missing(names: list[str], what: str) -> None:
     if names:
-        shown = ", ".join(ascii(f"/{name}") for name in names[:5]) + (f" and {len(names) - 5} more" * (len(names) > 5))
+        shown = ", ".join(ascii(f"/{name}"[:200]) for name in names[:5]) + (
+            f" and {len(names) - 5} more" * (len(names) > 5)
+        )
         raise FleetError(f"{what} lacks {shown}. Check that they can be read and that nothing writes them; run again.")
 
 

@@ -24,6 +24,7 @@ SUFFIX = ".tar.gz"
 LEVEL = 1  # The agent waits while its files are read.
 BLOCK = 2**21
 _THREADS = 4
+_LONGEST_PATH = 4000
 _FIELDS: dict[str, Any] = {
     "sha256": str,
     "bytes": int,
@@ -60,6 +61,8 @@ class Contents:
             or (member.islnk() and self.shape(member.linkname) in (None, "d"))
         ):
             raise FleetError(f"The archive's entry {name!a} is there twice, or leads outside /{ROOT}. It was not used.")
+        if len(name.encode(errors="surrogateescape")) > _LONGEST_PATH:
+            raise FleetError(f"The path {name[:100]!a}... is too long for Linux to restore. Shorten or remove it.")
         self._shapes[hash(name)] = member.size if member.isreg() else _LETTERS.get(member.type, "?")
 
 
