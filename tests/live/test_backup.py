@@ -112,9 +112,10 @@ def test_the_state_volume_is_backed_up_when_the_sandbox_is_gone(lab, agent):
 def test_rootless_podman_backs_up_restores_repairs_and_removes(lab):
     for other in list(lab.hosts.values()):
         lab.remove_host(other)
-    host = lab.add_host("podman", "bare", openshell_runtime="podman", nemoclaw_image=LIGHT_IMAGE)
+    host = lab.add_host("podman", "bare", openshell_runtime="podman")
     lab.tasks([{"ansible.builtin.import_role": {"name": "nemoclaw.fleet.openshell"}}], user="admin").succeeded()
     load_sandbox_image(lab, host, OWNER, "podman")
+    host.variables["nemoclaw_image"] = LIGHT_IMAGE
     derive_image(host, LIGHT_IMAGE, LIGHT, SANDBOX_IMAGE, "podman")
     lab.onboard().succeeded()
     agent = planted(Agent(host))

@@ -38,7 +38,7 @@ def tar_of(entries):
     return stream.getvalue()
 
 
-def write_backup(path, entries=TREE, **fields):
+def write_backup(path, entries=TREE, /, **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(tar_of(entries)))
     digest, size = hashlib.sha256(path.read_bytes()).hexdigest(), path.stat().st_size
