@@ -14,7 +14,9 @@ from .agent.declaration import Declaration
 from .agent.plan import NEW_SANDBOX, plan_agent
 from .agent.quarantine import Quarantine
 from .agent.relay import relay_for
+from .agent.removal import plan_removal
 from .agent.survey import survey, survey_without_gateway
+from .agent.upkeep_units import Upkeep
 from .code import Code
 from .errors import FleetError
 from .host.layout import layout
@@ -38,12 +40,19 @@ def plan_workstation(
     if spec is None:
         return _result(host, plan_host(host_spec, host, []), [], {})
     agent = Agent(host, spec)
+    if spec["state"] == "absent":
+        return _result(host, [], plan_removal(agent), {"state": "absent"})
     owners_view = _start_owners_view(agent, keys)
     forward = agent.forward
     ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
     host_changes = plan_host(host_spec, host, ports, _names_to_resolve(agent)) if with_host else []
     forward_state = forward.read()
-    changes = [Code(host["state_dir"], code).plan(), Declaration(agent).plan(), relay_for(agent).plan()]
+    changes = [
+        Code(host["state_dir"], code).plan(),
+        Declaration(agent).plan(),
+        Upkeep(agent).plan(),
+        relay_for(agent).plan(),
+    ]
     changes.append(Quarantine(agent).plan() if agent.state == "quarantined" else None)
     view = owners_view()
     if "unreadable" in view:

@@ -7,7 +7,7 @@ short_description: Converge one of an agent's resources that belong to root
 description:
   - The record is what was declared for the agent. The quarantine cuts it off.
   - The relay lets its sandbox reach a model server on the host's
-    loopback.
+    loopback. Upkeep is its timer.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common
@@ -16,7 +16,7 @@ options:
   resource:
     description: The resource.
     type: str
-    choices: [record, quarantine, relay]
+    choices: [record, quarantine, relay, upkeep]
     required: true
 """
 
@@ -40,6 +40,7 @@ from ..module_utils.agent.agent import Agent
 from ..module_utils.agent.declaration import Declaration
 from ..module_utils.agent.quarantine import Quarantine
 from ..module_utils.agent.relay import relay_for
+from ..module_utils.agent.upkeep_units import Upkeep
 from ..module_utils.module import AGENT_OPTIONS, Result, converge, run_module
 from ..module_utils.resource import Resource
 
@@ -47,6 +48,7 @@ RESOURCES: dict[str, Callable[[Agent], Resource[Any]]] = {
     "record": Declaration,
     "quarantine": Quarantine,
     "relay": relay_for,
+    "upkeep": Upkeep,
 }
 
 

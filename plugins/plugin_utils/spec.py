@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible.utils.vars import merge_hash
 
+from ..module_utils.agent.backup_settings import backup_settings
 from ..module_utils.errors import FleetError
 from ..module_utils.names import check_name
 from ..module_utils.options import check_limits, lifetime_seconds
@@ -98,7 +99,7 @@ def resolve(inputs: dict[str, Any], host_spec: dict[str, Any], locate: Locate) -
             "target_port": inference.config["gateway"]["port"],
             "token_generation": inputs["token_generation"],
         },
-        "backup": {name: inputs[f"backup_{name}"] for name in ("dir", "keep", "interval")},
+        "backup": backup_settings(inputs["backup_dir"], inputs["backup_keep"], inputs["backup_interval"]),
         "audit": {name: inputs[f"audit_{name}"] for name in ("days", "max_mb")},
         **{
             name: inputs[name]

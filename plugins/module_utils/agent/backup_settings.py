@@ -6,13 +6,15 @@ import math
 import os
 import posixpath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..account import find_account
 from ..errors import FleetError
 from ..options import lifetime_seconds
 from ..records import make_folder
-from .agent import Agent
+
+if TYPE_CHECKING:  # The controller checks these settings, and needs none of the host's code for that.
+    from .agent import Agent
 
 NEVER = "never"
 

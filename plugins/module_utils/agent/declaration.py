@@ -8,6 +8,7 @@ from typing import Any
 from ..records import fingerprint
 from ..resource import Change, Resource, difference
 from .agent import Agent, plain
+from .backup_settings import offer_backup_folder
 
 # The rest of the layout describes the moment, not the host.
 _LASTING = (
@@ -43,6 +44,7 @@ class Declaration(Resource[dict[str, Any]]):
         return difference("record", _brief(live) if live else None, _brief(self.fields))
 
     def apply(self, live: dict[str, Any], change: Change) -> None:
+        offer_backup_folder(self.agent)
         self.agent.root_record("agent").save(self.fields)
 
 

@@ -51,6 +51,7 @@ class Terms:
             and not any(self.forbids(host) for host, _ in rule.destinations)
             and (self.only is None or self.only.get(rule.id, -1) >= self.not_before)
             and rule.id not in self.revoked
+            and find_home(rule, declared) is None  # Once exported to a preset, it is the preset that speaks.
             and (not approval.merged or approval.home in entries(declared))
         )
 

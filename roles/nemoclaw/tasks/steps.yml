@@ -11,6 +11,10 @@
       gateway: "{{ __nemoclaw_host.gateway }}"
       call_timeout: "{{ __nemoclaw_spec.call_timeout }}"
   block:
+    - name: "Removal: of the agent, after a backup"
+      when: "'removal' in __nemoclaw_steps"
+      ansible.builtin.import_tasks: remove.yml
+
     - name: "Code: for upkeep and for quick plans"
       when: "'code' in __nemoclaw_steps"
       vars:
@@ -152,6 +156,10 @@
         after: "{{ __nemoclaw_host.gateway_unit }}"
         unit_dir: "{{ __nemoclaw_host.unit_dir }}"
         state: "{{ 'restarted' if __nemoclaw_facts.state == 'running' else 'stopped' }}"
+
+    - name: "Upkeep: the host's timer"
+      when: "'upkeep' in __nemoclaw_steps"
+      ansible.builtin.import_tasks: upkeep.yml
 
     - name: "Verify: the agent answers"
       when: "'verify' in __nemoclaw_steps"
