@@ -37,6 +37,11 @@ class Page:
     def text(self):
         return self.driver.execute_script("return document.body.innerText")
 
+    @property
+    def fits(self):
+        (main,) = self.find("main")
+        return main.get_property("scrollWidth") <= main.get_property("clientWidth")
+
     def assert_self_contained(self):
         assert self.driver.execute_script("return performance.getEntriesByType('resource')") == []
         assert self.driver.get_log("browser") == []

@@ -17,9 +17,9 @@ BATCH = 4 << 20
 _LOG_NAME = re.compile(r"openshell\.\d{4}-\d\d-\d\d\.log")
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}(?=Z )")
 _STAMP_LENGTH = 24
-_HOST_AND_PORT = r"(?P<host>[^\s/]+?)(:(?P<port>\d{1,5}))?"
-_TARGET = rf"((?P<method>[^\s:]+) (?P<scheme>[a-z]+)://)?{_HOST_AND_PORT}(?P<path>/\S*)?(?= \[|$)"
-_VERDICT = re.compile(r"\S+ OCSF (?:NET|HTTP):\S+ \[\w+\] (ALLOWED|DENIED) ")
+_HOST_AND_PORT = r"(?P<host>[^ /]+?)(:(?P<port>\d{1,5}))?"
+_TARGET = rf"((?P<method>[^ ]+) (?P<scheme>\w+)://)?{_HOST_AND_PORT}((?P<path>/[^ ]*)|(?= \[|$))"
+_VERDICT = re.compile(r"\S+ OCSF (?:NET|HTTP):[^ ]+ \[\w+\] (ALLOWED|DENIED) ")
 _WITH_PROGRAM = re.compile(rf"\(\d+\) -> (?={_TARGET})")
 _WITHOUT_PROGRAM = re.compile(_TARGET)
 _INFERENCE = re.compile(

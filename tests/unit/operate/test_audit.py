@@ -74,6 +74,7 @@ def host(tmp_path, monkeypatch):
         ("API:INFERENCE [INFO] Success m via https://m.test/v1 3ms [P]",
          [("allowed", "m.test", 443, "(inference route)", "")]),
         ("NET:OPEN [INFO] [msg:ssh relay open (target=unix:/run/ssh.sock)]", []),
+        ("HTTP:A:B [MED] DENIED c(3) -> A:B http://a.test/\x1c b [p]", [("denied", "a.test", 80, "c", r"A:B /\x1c")]),
         ("SSH:OPEN [INFO] ALLOWED", []),
     ],
 )  # fmt: skip

@@ -84,6 +84,7 @@ def test_the_page_with_200_hosts(options, tmp_path):
 
     with browse(page) as shown:
         assert (len(shown.column(0)), shown.column(1)[0]) == (200, "gateway down")
+        assert shown.fits
         shown.press("need attention")
         assert len(shown.column(0)) == 22
         shown.press("unreachable")
