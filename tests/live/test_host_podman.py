@@ -95,6 +95,9 @@ def power_cut(host):
 EVENTS = {
     "reboot": lambda host: host.reboot(),
     "power cut": power_cut,
+    "start with no default route": lambda host: host.run(
+        f"ip route delete default && systemctl restart nemoclaw-gateway-{OWNER}"
+    ),
     "logout": lambda host: host.ssh("true", OWNER),
     "podman restart": lambda host: host.run(f"systemctl restart nemoclaw-podman-{OWNER}"),
     "gateway crash": lambda host: host.run(f"systemctl kill --kill-whom main --signal KILL nemoclaw-gateway-{OWNER}"),

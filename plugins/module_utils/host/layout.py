@@ -149,6 +149,10 @@ class Host:
         return f"nemoclaw-podman-{self.user}.service"
 
     @property
+    def podman_settings(self) -> Path:
+        return self.folder / "containers.conf"
+
+    @property
     def podman_socket(self) -> str:
         return f"/run/nemoclaw-podman-{self.user}/podman.sock"
 

@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ..resource import Change, Resource
-from ..systemd import Unit
 from .access import Access, OwnerAccount
 from .client import Adoption, Certificates, Registration
 from .docker import Daemon, Network
 from .firewall import ClosedPorts
 from .layout import Host
 from .packages import Packages
+from .podman import PodmanService
 from .preflight import has_foundations, preflight
 from .release import Release
 from .service import Service
-from .units import podman_unit
 
 # After any of these the gateway has been stopped, or runs on something that is gone.
 _RESTARTS_THE_GATEWAY = {"daemon", "podman", "network", "adoption", "release", "certificates"}
@@ -26,13 +25,12 @@ _RESTARTS_THE_GATEWAY = {"daemon", "podman", "network", "adoption", "release", "
 def resources(host: Host, files: Path | None = None) -> dict[str, Resource[Any]]:
     """The host's resources, in the order of their steps. `files` is where the controller put what a step installs."""
     docker, adopted = host.runtime == "docker", host.layout["adopted"]
-    podman = None if docker else Unit("podman", host.podman_unit, podman_unit(host), host.layout["unit_dir"])
     every: dict[str, Resource[Any] | None] = {
         "account": OwnerAccount(host),
         "packages": Packages(host, files),
         "daemon": Daemon(host) if docker else None,
         "access": Access(host),
-        "podman": podman,
+        "podman": None if docker else PodmanService(host),
         "network": Network(host) if docker and not adopted else None,
         "release": Release(host, files),
         "adoption": Adoption(host) if adopted else None,

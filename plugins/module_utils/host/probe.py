@@ -53,6 +53,7 @@ def _bridge_address(host: Host) -> str:
 
 def _connect(host: Host, address: str) -> str:
     runtime, python = Runtime(host.runtime), os.path.realpath(sys.executable)
+    os.environ["CONTAINERS_CONF_OVERRIDE"] = str(host.podman_settings)  # This is a process of its own.
     folders = {"/usr", "/lib", "/lib64", sys.base_prefix}
     mounts = [f"--volume={folder}:{folder}:ro" for folder in sorted(folders) if os.path.isdir(folder)]
     network = host.layout["network"] if host.runtime == "docker" else "bridge"

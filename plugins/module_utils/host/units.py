@@ -87,6 +87,7 @@ def podman_unit(host: Host) -> str:
         "\n[Service]",
         f"User={host.user}",
         f"Environment=XDG_RUNTIME_DIR=/run/user/{uid}",
+        f"Environment={quote(f'CONTAINERS_CONF_OVERRIDE={host.podman_settings}')}",
         f"RuntimeDirectory=nemoclaw-podman-{host.user}",
         "RuntimeDirectoryMode=0700",
         "Delegate=yes",
