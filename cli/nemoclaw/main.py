@@ -12,9 +12,44 @@ from .lazy import LazyGroup, Verbs
 
 INTERRUPTED = 130
 VERBS: Verbs = {
-    "Network access and blueprints": {
+    "Set up": {
+        "onboard": ("onboard", "Set up the sandbox and the agent, or finish doing so."),
+        "plan": ("onboard", "Show what onboarding would change."),
+        "native": ("native", "Print the plain openshell commands for the same sandbox."),
+        "migrate": ("migrate", "Move this machine's OpenClaw into a sandbox."),
+        "eject": ("migrate", "Move it back, with what it has done since."),
+    },
+    "Use": {
+        "ask": ("session", "Send the agent a message and print its reply."),
+        "dashboard": ("dashboard", "Chat with the agent in a browser."),
+        "connect": ("session", "Open a shell in the sandbox, or run a command there."),
+        "upload": ("files", "Copy files into the sandbox."),
+        "download": ("files", "Copy files out of the sandbox."),
+    },
+    "Look": {
+        "status": ("status", "Show the agent's health, model and access."),
+        "list": ("status", "List the agents."),
+        "doctor": ("doctor", "Test each part, and say how to mend what fails."),
+        "logs": ("logs", "Print OpenClaw's log, or the sandbox's."),
+    },
+    "Control": {
+        "approvals": ("approvals", "List, approve or reject what the agent asks to reach."),
+        "term": ("session", "The same, on OpenShell's own screen."),
         "policy": ("policy", "Show or change what the agent may reach."),
+        "model": ("model", "Show or switch the model."),
+    },
+    "Keep": {
+        "start": ("lifecycle", "Start the agent, or repair a crashed sandbox."),
+        "stop": ("lifecycle", "Stop the agent and keep its files."),
+        "backup": ("backups", "Take a verified backup, or list the backups."),
+        "restore": ("backups", "Put a backup back."),
+        "rebuild": ("lifecycle", "Replace the sandbox, with its files carried over."),
+        "destroy": ("backups", "Remove the agent, after a last backup."),
+    },
+    "Tools": {
         "blueprint": ("blueprint", "Write, check, pin, ship and compare blueprints."),
+        "plugin": ("plugin", "Print the folder of the OpenClaw plugin."),
+        "completion": ("completion", "Print the script for shell completion."),
     },
 }
 
@@ -24,7 +59,9 @@ class Program(LazyGroup):
         try:
             return super().invoke(ctx)
         except FleetError as error:
-            raise click.ClickException(str(error)) from error
+            from .output import tame
+
+            raise click.ClickException(tame(str(error))) from error
         except BrokenPipeError:
             raise  # click ends quietly.
         except OSError as error:
@@ -37,4 +74,7 @@ class Program(LazyGroup):
 @click.group(cls=Program, verbs=VERBS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="nemoclaw-fleet")
 def main() -> None:
-    """Run an OpenClaw agent in an OpenShell sandbox. Start with `nemoclaw onboard`."""
+    """Run an OpenClaw agent in an OpenShell sandbox. Start with `nemoclaw onboard`.
+
+    A verb acts on your agent on this machine or, with -i INVENTORY after it, on a fleet.
+    """

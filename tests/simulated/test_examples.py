@@ -6,7 +6,8 @@ from scripts.reference import constants
 from tests.simulated.workstation import IMAGE, PROJECT
 
 MODULES = {path.stem: constants(path)["EXAMPLES"] for path in sorted(PROJECT.glob("plugins/modules/[a-z]*.py"))}
-NEED_A_PACKAGE_MANAGER = {"openshell_bundle", "nemoclaw_bundle"}
+# These need a package manager, or OpenClaw on the host.
+ONLY_LIVE = {"openshell_bundle", "nemoclaw_bundle", "nemoclaw_command", "nemoclaw_migration"}
 # These stand on a role's plan. The rest are useful on their own.
 OF_THE_ROLES = [name for name in MODULES if name.startswith("nemoclaw_") or name == "openshell_host"]
 FIRST, LAST = ["nemoclaw_plan"], ["nemoclaw_revocation"]
@@ -35,16 +36,14 @@ def modules_run(run):
 
 
 def test_the_examples_of_the_public_modules_run(fleet, gateway):
-    names = [name for name in MODULES if name not in {*OF_THE_ROLES, *NEED_A_PACKAGE_MANAGER}]
+    names = [name for name in MODULES if name not in {*OF_THE_ROLES, *ONLY_LIVE}]
     defaults = {"nemoclaw.fleet.openshell_forward": {"unit_dir": str(gateway.units), "user": "owner"}}
     block = {"block": tasks_of(names, fleet, gateway), "module_defaults": defaults}
     assert modules_run(fleet.tasks([block], extra_vars={"image": IMAGE, "api_key": "example-key"})) >= set(names)
 
 
 def test_the_examples_of_the_roles_modules_run(onboarded):
-    names = sorted(
-        set(OF_THE_ROLES) - NEED_A_PACKAGE_MANAGER, key=lambda name: ((name in LAST) - (name in FIRST), name)
-    )
+    names = sorted(set(OF_THE_ROLES) - ONLY_LIVE, key=lambda name: ((name in LAST) - (name in FIRST), name))
     block = {"block": tasks_of(names, onboarded, onboarded.host), "vars": {"plan": "{{ __nemoclaw_plan }}"}}
     run = onboarded.tasks([block], extra_vars={"bot_token": "1234:example"})
     assert modules_run(run) >= set(names) - {"nemoclaw_installed_plan"}  # The plan's action calls that one.

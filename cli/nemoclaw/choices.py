@@ -1,0 +1,163 @@
+"""The flags that describe an agent, and the role's variables that they stand for."""
+
+from __future__ import annotations
+
+import functools
+import getpass
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import click
+
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.load import load_blueprint
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.model import Blueprint
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.render import is_preset_file
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import SourceAccess, is_remote
+
+from .target import Target
+from .variables import Encrypted, literal, parse_settings
+
+WORKSPACE = "nemoclaw"
+_SECRET_ENDINGS = ("_key", "_token", "_credentials", "_password", "_pass", "blueprint_proxy")
+
+key_file_option = click.option(
+    "--key-file",
+    type=click.File(encoding="utf-8-sig", errors="replace"),
+    help="A file with the API key, or - for standard input.  [default: the stored key, or the profile's variable]",
+)
+profile_option = click.option("--profile", metavar="NAME", help="One of the blueprint's inference profiles.")
+endpoint_option = click.option("--endpoint", metavar="URL", help="The API, in place of the profile's.")
+_OPTIONS = [
+    profile_option,
+    click.option("--model", metavar="ID", help="The model, in place of the profile's."),
+    endpoint_option,
+    key_file_option,
+    click.option(
+        "--preset", "presets", metavar="NAME_OR_FILE", multiple=True, help="Network access to give, or `none`."
+    ),
+    click.option("--set", "settings", metavar="NAME=VALUE", multiple=True, help="Any variable of the roles, or @FILE."),
+    click.option("--yes", "-y", is_flag=True, help="Ask nothing."),
+]
+
+
+@dataclass
+class Choices:
+    profile: str | None = None
+    model: str | None = None
+    endpoint: str | None = None
+    key: str | None = field(default=None, repr=False)
+    presets: list[str] | None = None
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    yes: bool = False
+
+    @property
+    def should_ask(self) -> bool:
+        flagged = self.profile or self.model or self.endpoint or self.key or self.presets is not None
+        return sys.stdin.isatty() and not (flagged or self.yes)
+
+    def variables(self, saved: dict[str, Any] | None = None) -> dict[str, Any]:
+        """All but the secrets. None stands for the profile's own value."""
+        given = {
+            "nemoclaw_profile": self.profile,
+            "nemoclaw_endpoint": self.endpoint,
+            "nemoclaw_model": self.model,
+            "nemoclaw_presets": self.presets,
+        }
+        # Another profile must not inherit the old one's endpoint, or its key would be sent there.
+        moved = self.profile and (saved is None or self.profile != saved.get("nemoclaw_profile", "default"))
+        return {
+            **(dict.fromkeys(["nemoclaw_endpoint", "nemoclaw_model"]) if moved else {}),
+            **{name: value for name, value in self.settings.items() if not is_secret(name, value)},
+            **{
+                name: value or None if isinstance(value, str) else value
+                for name, value in given.items()
+                if value is not None
+            },
+        }
+
+    def key_variable(self) -> dict[str, Any]:
+        secrets = {name: value for name, value in self.settings.items() if is_secret(name, value)}
+        return dict(literal({**secrets, **({"nemoclaw_api_key": self.key} if self.key else {})}))
+
+    def for_this_machine(self, target: Target) -> dict[str, Any]:
+        """With the names that tie the saved answers to one agent."""
+        variables = self.variables(target.saved)
+        known = {**target.saved, **variables}
+        owner = known.get("openshell_user") or (getpass.getuser() if os.geteuid() else os.environ.get("SUDO_USER"))
+        if not owner:
+            raise FleetError("root cannot own an agent. Run this as its owner, or add --set openshell_user=ACCOUNT.")
+        names = {
+            "nemoclaw_workspace": target.workspace or known.get("nemoclaw_workspace", WORKSPACE),
+            "nemoclaw_sandbox_name": target.name
+            or known.get("nemoclaw_sandbox_name")
+            or blueprint_of(known).sandbox_name,
+        }
+        if (
+            target.saved
+            and (saved := [one for one in Target().recorded() if target.is_saved(one)])
+            and any(target.saved[name] != value for name, value in names.items())
+        ):
+            raise FleetError(
+                f"The saved answers are those of {saved[0].name}. For a second agent, write an inventory and give it "
+                "with -i. To rename this one, run `nemoclaw destroy` first."
+            )
+        return {"openshell_user": owner, **variables, **names}
+
+
+def is_secret(name: str, value: Any) -> bool:
+    return name.endswith(_SECRET_ENDINGS) and name != "nemoclaw_revoke_key" and not isinstance(value, Encrypted)
+
+
+def blueprint_of(variables: dict[str, Any]) -> Blueprint:
+    source, digest, ca_file = (variables.get(f"nemoclaw_blueprint{part}") for part in ("", "_digest", "_ca_file"))
+    return load_blueprint(source, digest, SourceAccess(os.environ.get("NEMOCLAW_BLUEPRINT_TOKEN"), None, ca_file))
+
+
+def read_key(file: IO[str] | None) -> str | None:
+    key = file and file.read(100_000).strip()
+    if file and not key:
+        raise FleetError("The key file is empty. Put the API key in it, and nothing else.")
+    return key or None
+
+
+def preset_entries(words: list[str] | tuple[str, ...]) -> list[str]:
+    """Names, and files by their full path, since a later run may start in another folder."""
+    entries = [entry.strip() for word in words for entry in word.split(",")]
+    named = [_full(entry) if is_preset_file(entry) else entry.lower() for entry in entries]
+    return list(dict.fromkeys(entry for entry in named if entry not in ("", "none")))
+
+
+def _full(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def _with_full_paths(settings: dict[str, Any]) -> dict[str, Any]:
+    paths = ("_blueprint", "_ca_file", "_mirror", "_bundle")
+    return {
+        name: _full(value)
+        if name.endswith(paths) and type(value) is str and not is_remote(value) and os.path.exists(value)
+        else value
+        for name, value in settings.items()
+    }
+
+
+def with_choices(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the flags, and passes them on as `choices`."""
+
+    @functools.wraps(command)
+    def wrapped(key_file: IO[str] | None, presets: tuple[str, ...], settings: tuple[str, ...], **given: Any) -> None:
+        choices = Choices(
+            key=read_key(key_file),
+            presets=preset_entries(presets) if presets else None,
+            settings=_with_full_paths(parse_settings(settings)),
+            **{name: given.pop(name) for name in ("profile", "model", "endpoint", "yes")},
+        )
+        command(choices=choices, **given)
+
+    for option in reversed(_OPTIONS):
+        wrapped = option(wrapped)
+    return wrapped

@@ -1,0 +1,17 @@
+---
+- name: Check the choice of hosts
+  ansible.builtin.import_playbook: nemoclaw.fleet.require_hosts
+
+- name: Resolve the variables, without calling any host
+  hosts: "{{ nemoclaw_hosts | default('all') }}"
+  gather_facts: false
+  tasks:
+    - name: Take the roles' variables
+      ansible.builtin.import_role:
+        name: nemoclaw.fleet.nemoclaw
+        tasks_from: inputs
+
+    - name: Verify and resolve the blueprint
+      nemoclaw_resolve:
+        host: "{{ __openshell_inputs }}"
+        agent: "{{ __nemoclaw_inputs }}"

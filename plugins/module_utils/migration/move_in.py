@@ -1,0 +1,195 @@
+"""The steps of a migration. Each can be run again, and the host's own files are only ever read. Use it as the owner."""
+
+from __future__ import annotations
+
+import tarfile
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..agent.agent import STATE_PATH, Agent
+from ..agent.backup import take_backup
+from ..agent.container_io import agents_user, beside, listing, streaming
+from ..agent.halt import halt
+from ..agent.key import revocation_record
+from ..agent.pause import files_lock
+from ..errors import FleetError
+from ..printable import printable
+from ..records import Record, own_dir
+from ..resources.copy import checksum
+from ..resources.provider import Provider, Secret
+from ..resources.workspace import Workspace
+from . import conversations
+from .cargo import Cargo
+from .credentials import Credentials, ModelProvider
+from .install import DATABASE, Install
+from .service import Service
+from .snapshot import take_snapshot
+
+PARKED, MIGRATED, RETURNED, EJECTED = "parked", "migrated", "returned", "ejected"
+_REPLACE = 'cd "$1" && owner=$2 && shift 2 && rm -rf -- "$@" && tar -xpf - && chown -hR "$owner" . && sync'
+
+
+def journal(agent: Agent) -> Record:
+    return agent.record("migration")
+
+
+def snapshot_folder(agent: Agent) -> Path:
+    return own_dir("snapshots", agent.spec["workspace"], agent.name)
+
+
+@dataclass(frozen=True)
+class Migration:
+    agent: Agent
+    source: str
+
+    @property
+    def install(self) -> Install:
+        return Install.read(self.source)
+
+    def survey(self, overwrite: bool) -> dict[str, Any]:
+        """Writes nothing, and raises for whatever would stop the migration later."""
+        noted, install = journal(self.agent).load(), self.install
+        stage = noted.get("stage")
+        if stage in (PARKED, MIGRATED) and noted["source"] != str(install.state):
+            raise FleetError(f"{self.agent.name} is the migration of {noted['source']}. Eject that one first.")
+        if stage == MIGRATED and self.agent.root_record("agent").load():
+            return {"migrated": True, "providers": [], "inference": noted["inference"], "report": noted["report"]}
+        self._refuse_unsafe(install, stage, overwrite)
+        Service(install).refuse_other_processes()
+        cargo, credentials = Cargo.of(install), Credentials.read(install)
+        primary, inference = _primary(install, credentials)
+        providers = {one.name: one for one in [*credentials.providers, *([primary] if primary else [])]}.values()
+        usable = [one for one in providers if one.profile and one.key]
+        report = {
+            "from": str(install.state),
+            "carried": cargo.summary(),
+            "keys_to_the_gateway": [],  # The controller, which has the blueprint, decides.
+            "not_carried": [printable(line) for line in [*filter(None, map(_why_not, providers)), *cargo.left]],
+        }
+        # An agent that someone declared keeps its model. One that a migration made has the host's.
+        declared = self.agent.root_record("agent").load() and not noted.get("inference")
+        return {
+            "migrated": False,
+            "declared": bool(declared),
+            "providers": [{"name": one.name, "profile": one.profile, "endpoint": one.endpoint} for one in usable],
+            "inference": {} if declared else inference,
+            "report": report,
+        }
+
+    def _refuse_unsafe(self, install: Install, stage: str | None, overwrite: bool) -> None:
+        agent, declared = self.agent, self.agent.root_record("agent").load()
+        if agent.state == "quarantined":
+            raise FleetError(f"{agent.name} is quarantined. Nothing goes into it until that is lifted.")
+        if stage == RETURNED:
+            raise FleetError(f"An eject of {agent.name} was interrupted. Run it again first.")
+        idle = stage == PARKED or (stage == EJECTED and declared and declared["spec"]["state"] == "stopped")
+        if declared and not idle and not overwrite:
+            raise FleetError(
+                f"The agent {agent.name} exists already, and the host's conversations and workspace would replace "
+                "its own. To go ahead, after a backup of it, set nemoclaw_migrate_overwrite=true (--force)."
+            )
+        theirs, ours = str(install.setting("meta.lastTouchedVersion") or ""), agent.spec["blueprint"]["openclaw"]
+        if theirs and ours and theirs.partition("-")[0] != ours.partition("-")[0]:
+            raise _other_version(
+                f"The host's config is that of OpenClaw {printable(theirs)}, and the sandbox has {ours}"
+            )
+
+    def store_keys(self, providers: dict[str, dict[str, Any]]) -> bool:
+        """`providers` has a spec's `provider` for each of the install's. A key that the gateway has already stays."""
+        cli, credentials = self.agent.cli, Credentials.read(self.install)
+        if revocation_record(self.agent).load():
+            raise FleetError("This host's keys were revoked. Lift that with nemoclaw_api_key before you migrate.")
+        with cli.lock():
+            changed = bool(Workspace(cli).converge()[0])
+            for name, wanted in providers.items():
+                key = {wanted["credential"]: Secret.of(str(credentials.provider(name).key))}
+                provider = Provider(cli, wanted["name"], wanted["type"], key, wanted["config"])
+                live = provider.read()
+                proven = self.agent.record("verified").load().get("keys", {})
+                ours_and_untried = journal(self.agent).load().get("stage") == PARKED and not proven
+                if live is None or ours_and_untried:
+                    changed |= bool(provider.converge()[0])
+        return changed
+
+    def park(self, inference: dict[str, Any], report: dict[str, Any]) -> str:
+        """Stop the host's gateway, and take the snapshot."""
+        install, noted = self.install, journal(self.agent).load()
+        service = Service(install)
+        before = noted["service"] if noted.get("stage") in (PARKED, MIGRATED) else service.read()
+        entry = {"stage": PARKED, "source": str(install.state), "service": before, "inference": inference}
+        journal(self.agent).save(entry)
+        service.turn_off()
+        snapshot = str(take_snapshot(install, snapshot_folder(self.agent), "migrate"))
+        journal(self.agent).save({**entry, "report": {**report, "snapshot": snapshot}})
+        return snapshot
+
+    def carry(self) -> dict[str, Any]:
+        """Leaves the sandbox stopped."""
+        agent, install, noted = self.agent, self.install, journal(self.agent).load()
+        Service(install).turn_off()
+        with agent.cli.lock(), files_lock(agent), tempfile.TemporaryDirectory(dir=snapshot_folder(agent)) as scratch:
+            cargo, cleaned = Cargo.of(install), Path(scratch, "conversations")
+            with conversations.opened(install.database) as database:
+                self._check_schema(conversations.schema(database))
+                mark = conversations.mark(database)
+                conversations.save(database, cleaned)
+            sums = {name: checksum(path) for name, path in cargo.files.items() if _is_plain(path)}
+            halt(agent)
+            report = {**noted["report"], "sandbox_before": str(take_backup(agent, "migrate"))}
+            stale = [*install.folders, DATABASE, *(DATABASE + ending for ending in conversations.SIDE_FILES)]
+            self._fill({**cargo.files, DATABASE: cleaned}, stale)
+            journal(agent).save({**noted, "stage": MIGRATED, "files": sums, "mark": mark, "report": report})
+        return report
+
+    def _check_schema(self, theirs: int) -> None:
+        """With a ready-made image, this is the first time that the sandbox's OpenClaw can be known."""
+        read = "import sqlite3, sys; print(sqlite3.connect(sys.argv[1]).execute('PRAGMA user_version').fetchone()[0])"
+        outcome = self.agent.cli.execute(self.agent.name, ["python3", "-I", "-c", read, f"{STATE_PATH}/{DATABASE}"])
+        if (ours := self.agent.cli.checked(outcome).text.strip()) != str(theirs):
+            raise _other_version(f"The host's conversations have format {theirs} and the sandbox's {ours!a}")
+
+    def _fill(self, files: dict[str, Path], stale: list[str]) -> None:
+        agent, image = self.agent, self.agent.record("made").load()["image_id"]
+        ids = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
+        place = beside(image, {agent.volumes["state"]: STATE_PATH})
+        command = [*place, "sh", "-c", _REPLACE, "sh", STATE_PATH, ids.check().text.strip(), *stale]
+        with streaming(agent, command) as (stream, _), tarfile.open(fileobj=stream, mode="w|") as archive:
+            for name, path in files.items():
+                archive.add(path, name, recursive=False)
+        found = dict(listing(agent, place, STATE_PATH))
+        for name, path in files.items():
+            if _is_plain(path) and found.get(f"{STATE_PATH[1:]}/{name}") != path.stat().st_size:
+                raise FleetError(f"{name!a} did not arrive whole in the sandbox. Run again.")
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _other_version(difference: str) -> FleetError:
+    return FleetError(
+        f"{difference}. Conversations move, in and back out, only between equal versions. Update the host's "
+        "OpenClaw and run `openclaw doctor --fix`, or use a blueprint with the host's version."
+    )
+
+
+def _primary(install: Install, credentials: Credentials) -> tuple[ModelProvider | None, dict[str, Any]]:
+    """The provider of the host's model, and the role's variables for that model."""
+    chosen = install.agent_setting("model")
+    name, _, model = str((chosen.get("primary") if isinstance(chosen, dict) else chosen) or "").partition("/")
+    if not model:
+        return None, {}
+    provider = credentials.provider(name)
+    if not provider.profile:
+        return provider, {}
+    return provider, {"profile": provider.profile, "endpoint": provider.endpoint, "model": model}
+
+
+def _why_not(provider: ModelProvider) -> str | None:
+    if not provider.profile:
+        return f"the model provider {provider.name}: OpenShell cannot route to it; choose a nemoclaw_profile"
+    if provider.signed_in:
+        return f"the sign-in to {provider.name}: a gateway takes only API keys"
+    return None if provider.key else f"the key for {provider.name}, if any: it is not in OpenClaw's folder"
