@@ -15,7 +15,7 @@ _GLOB = Shape("glob", "A glob, or {any: [glob, ...]}.")
 _PORT = number("A TCP port.", 1, 65535)
 _BODY_LIMIT = number("The largest body that is inspected, in bytes. The default is 65536.")
 _OPERATION = {
-    "operation_type": text("The kind of GraphQL operation.", "query", "mutation", "subscription", "*"),
+    "operation_type": text("The kind of GraphQL operation.", "query", "mutation", "subscription"),
     "operation_name": text("A glob of GraphQL operation names."),
     "fields": list_of(text(), "Globs of GraphQL root fields."),
 }

@@ -92,8 +92,8 @@ def _field_problems(matcher: Document, kind: str) -> Iterator[tuple[str, str]]:
     needed, read = _FIELDS[kind]
     for field in needed:
         if not matcher.get(field):
-            anything = "/**" if field == "path" else "*"
-            yield field, f'is missing, so this matches no request. Add `{field}` ("{anything}" for any).'
+            example = {"path": '"/**" for any', "operation_type": "such as query"}.get(field, '"*" for any')
+            yield field, f"is missing, so this matches no request. Add `{field}` ({example})."
     for field in matcher:
         if field not in read:
             yield field, f"does not apply to {kind} requests, and would limit nothing. Use only: {', '.join(read)}."

@@ -91,6 +91,11 @@ def problems(policy):
             "graphql_persisted_queries",
             "names its `fields`",
         ),
+        (
+            "protocol: graphql, enforcement: enforce, rules: [{allow: {operation_type: '*'}}]",
+            "operation_type",
+            "query, mutation, subscription",
+        ),
         ("protocol: tcp, access: full", "access", "inspects nothing"),
         ("protocol: tcp, host: 198.51.100.7", "host", "DNS name"),
         ("protocol: https", "protocol", "Use one of"),
