@@ -9,7 +9,7 @@ from ..errors import FleetError
 from ..resource import Change, Resource
 from ..resources.sandbox import LABEL, LiveSandbox, Sandbox, differing_settings, settled_sandbox
 from ..runtime import Container
-from .agent import Agent
+from .agent import Agent, plain
 from .halt import halt
 from .pause import files_lock, left_paused, resume
 
@@ -67,6 +67,9 @@ class AgentSandbox(Resource[Standing]):
     def refusal(self, live: Standing) -> str | None:
         """Why the run must fail, once it has made every change that it can."""
         differing = self.differing(live)
+        if live.journal:  # The run finishes it, so what counts is the sandbox that it leads to.
+            coming = live.journal["build"]["settings"]
+            differing = [name for name, value in plain(self.agent.settings).items() if coming.get(name) != value]
         if not differing or self.may_replace(live) or self.agent.state == "quarantined":
             return None
         return (
