@@ -10,7 +10,7 @@ from typing import Any
 
 FORMAT = 1
 PROGRESS = "__nemoclaw_progress"
-_NO_PLAN = {"failed": True, "msg": "Its variables were refused."}
+_NO_PLAN: dict[str, Any] = {"failed": True, "msg": "Its variables were refused."}
 
 
 def progress(hostvars: Mapping[str, Any], hosts: list[str]) -> dict[str, list[str]]:

@@ -257,7 +257,9 @@ argument_specs:
         description: Seconds that an ordinary call to OpenShell may take.
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller
+    description: What the playbook C(nemoclaw.fleet.image) runs on each builder.
     options: *options
   make_bundle:
     short_description: Fill and seal the offline bundle O(nemoclaw_bundle), from a connected host
+    description: What the playbook C(nemoclaw.fleet.bundle) runs on one host of each platform.
     options: *options
