@@ -5,6 +5,7 @@ exclude_paths:
   - .cache/
   - .github/
   - .venv*/
+  - benchmarks/baselines/peer.yml # It needs another collection.
   - collections/
   - tests/contract/transcripts/
   - meta/execution-environment.yml # ansible-builder's file for a collection, which the linter takes for a definition.

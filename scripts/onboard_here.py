@@ -32,6 +32,11 @@ def obstacle() -> str | None:
     return None
 
 
+def sudo_needs_a_password() -> bool:
+    # A password that sudo remembers for this terminal would not reach Ansible's own calls.
+    return os.geteuid() != 0 and subprocess.call(["sudo", "-k", "-n", "true"], stderr=subprocess.DEVNULL) != 0
+
+
 def ask(what: str, otherwise: str) -> str:
     if not sys.stdin.isatty():
         sys.exit(f"There is no terminal on which to ask for {what}. {otherwise}")
@@ -74,8 +79,7 @@ def main() -> int:
     if reason := obstacle():
         sys.exit(f"This machine cannot host a sandbox: {reason}.\n{ELSEWHERE}")
     playbook = Playbook(sys.argv[1:])
-    # A password that sudo remembers for this terminal would not reach Ansible's own calls.
-    if os.geteuid() != 0 and subprocess.call(["sudo", "-k", "-n", "true"], stderr=subprocess.DEVNULL):
+    if sudo_needs_a_password():
         playbook.password = ask("your sudo password", "Run this in one, or allow sudo without a password.")
     print("Checking this machine ...", flush=True)
     rc, output = playbook.run("--check", show=False)

@@ -39,7 +39,7 @@ SUDO = """\
 #!/bin/sh
 [ "$USER" = owner ] && echo "owner is not in the sudoers file." >&2 && exit 1
 user=root
-while :; do case $1 in -u) user=$2; shift 2 ;; -*) shift ;; *) break ;; esac; done
+while :; do case $1 in -u) user=$2; shift 2 ;; -p) shift 2 ;; -*) shift ;; *) break ;; esac; done
 SUDO_USER=$USER USER=$user LOGNAME=$user HOME=$SIMULATED_HOST/home/$user exec "$@"
 """
 PYTHON = '#!/bin/sh\nPYTHONPATH={site}${{PYTHONPATH:+:$PYTHONPATH}} exec {python} "$@"\n'
