@@ -54,7 +54,7 @@ def test_it_waits_for_no_lock_and_names_the_host_that_it_could_not_reach(lab, ho
     lab.remove_host(away)
     assert [one["host"] for one in run.report["quarantined"]] == ["ws1"]
     assert run.report["unreached"] == ["away"]
-    assert (run.recap["ws1"]["failed"], run.recap["away"]["failed"]) == (0, 1)
+    assert (run.recap["ws1"]["failures"], run.recap["away"]["failures"]) == (0, 1)
     assert_cut_off(host, container)
     assert settled_phase(agent) == "Stopped"
     assert operate(lab, "quarantine").succeeded().changed == []

@@ -101,3 +101,17 @@ def test_a_lift_starts_the_same_sandbox(host, call):
 def test_a_container_that_will_not_stop_is_a_failure(host, call):
     with host.fault("noop", match=r"\bstop\b"):
         assert "'running': True" in call("quarantine")["msg"]
+
+
+def test_the_playbook_approves_and_exports_and_fails_for_a_host_that_is_away(onboarded, host, tmp_path):
+    host.fetch(SITE)
+    onboarded.add_host("away").switch_off()
+    preset = tmp_path / "docs.yaml"
+
+    run = onboarded.playbook(
+        "approvals.yml", "-e", f"nemoclaw_approve={SITE}:443 nemoclaw_export={SITE} nemoclaw_export_file={preset}"
+    ).failed()
+
+    assert (run.recap["ws1"]["failures"], run.recap["away"]["failures"]) == (0, 1)
+    assert "allowed" in host.fetch(SITE)
+    assert f"host: {SITE}" in preset.read_text()

@@ -22,7 +22,8 @@ def test_a_roles_defaults_agree_with_its_argument_spec(role):
         name: one for entry in entries["argument_specs"].values() for name, one in entry.get("options", {}).items()
     }
     assert defaults.keys() <= options.keys()
-    assert all(name.startswith(f"{role}_") for name in defaults)
+    prefix = {"operate": "nemoclaw"}.get(role, role)  # People type its variables beside those of the role nemoclaw.
+    assert all(name.startswith(f"{prefix}_") for name in defaults)
     # A default that follows another variable can only be described in words.
     fixed = [name for name in options if "{{" not in str(defaults.get(name))]
     assert {name: defaults.get(name) for name in fixed} == {name: options[name].get("default") for name in fixed}
