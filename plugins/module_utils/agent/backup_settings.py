@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import posixpath
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,4 +64,4 @@ def with_backup_dir(agent: Agent, folder: str | None) -> Agent:
     """The agent with this run's nemoclaw_backup_dir, if it has one, in place of the recorded one."""
     known = agent.spec["backup"]
     settings = backup_settings(folder or known["dir"], known["keep"], known["interval"])
-    return Agent(agent.host, {**agent.spec, "backup": settings})
+    return replace(agent, spec={**agent.spec, "backup": settings})
