@@ -2,7 +2,7 @@
 
 import yaml
 
-from scripts.reference import constants
+from scripts.reference import constants, module_documentation
 from tests.simulated.workstation import IMAGE, PROJECT
 
 MODULES = {path.stem: constants(path)["EXAMPLES"] for path in sorted(PROJECT.glob("plugins/modules/[a-z]*.py"))}
@@ -10,7 +10,7 @@ MODULES = {path.stem: constants(path)["EXAMPLES"] for path in sorted(PROJECT.glo
 ONLY_LIVE = {"openshell_bundle", "nemoclaw_bundle", "nemoclaw_command", "nemoclaw_migration"}
 # These stand on a role's plan. The rest are useful on their own.
 OF_THE_ROLES = [name for name in MODULES if name.startswith("nemoclaw_") or name == "openshell_host"]
-FIRST, LAST = ["nemoclaw_plan"], ["nemoclaw_revocation"]
+FIRST, LAST = ["nemoclaw_plan"], ["nemoclaw_revocation", "nemoclaw_quarantine", "nemoclaw_removal"]
 
 
 def tasks_of(names, fleet, host):
@@ -19,6 +19,8 @@ def tasks_of(names, fleet, host):
         "https://github.com/NVIDIA/OpenShell/releases/download": fleet.variables["openshell_mirror"],
         "~/": f"{host.folder}/tmp/",
         "/var/lib/nemoclaw": host.variables["openshell_state_dir"],
+        "/srv/": f"{fleet.folder}/",
+        "alice": "owner",
         "18000": str(host.port),
     }
     tasks = []
@@ -43,7 +45,15 @@ def test_the_examples_of_the_public_modules_run(fleet, gateway):
 
 
 def test_the_examples_of_the_roles_modules_run(onboarded):
-    names = sorted(set(OF_THE_ROLES) - ONLY_LIVE, key=lambda name: ((name in LAST) - (name in FIRST), name))
+    names = sorted(
+        set(OF_THE_ROLES) - ONLY_LIVE,
+        key=lambda name: (LAST.index(name) + 1 if name in LAST else -(name in FIRST), name),
+    )
     block = {"block": tasks_of(names, onboarded, onboarded.host), "vars": {"plan": "{{ __nemoclaw_plan }}"}}
+    block["module_defaults"] = {
+        f"nemoclaw.fleet.{name}": {"state_dir": onboarded.host.variables["openshell_state_dir"]}
+        for name in names
+        if "state_dir" in module_documentation(PROJECT / f"plugins/modules/{name}.py")["options"]
+    }
     run = onboarded.tasks([block], extra_vars={"bot_token": "1234:example"})
     assert modules_run(run) >= set(names) - {"nemoclaw_installed_plan"}  # The plan's action calls that one.
