@@ -22,6 +22,8 @@ from .target import Target
 from .variables import Encrypted, literal, parse_settings
 
 WORKSPACE = "nemoclaw"
+# Saved, these would rebuild the sandbox, or take its key, on every run.
+_ORDERS = ("nemoclaw_replace", "nemoclaw_revoke_key", "nemoclaw_migrate_overwrite")
 _SECRET_ENDINGS = ("_key", "_token", "_credentials", "_password", "_pass", "blueprint_proxy")
 
 key_file_option = click.option(
@@ -29,12 +31,11 @@ key_file_option = click.option(
     type=click.File(encoding="utf-8-sig", errors="replace"),
     help="A file with the API key, or - for standard input.  [default: the stored key, or the profile's variable]",
 )
-profile_option = click.option("--profile", metavar="NAME", help="One of the blueprint's inference profiles.")
-endpoint_option = click.option("--endpoint", metavar="URL", help="The API, in place of the profile's.")
 _OPTIONS = [
-    profile_option,
+    # OpenClaw takes --profile for itself, wherever it stands, so the plugin's users need another name for it.
+    click.option("--profile", "--inference", "profile", metavar="NAME", help="One of the blueprint's profiles."),
     click.option("--model", metavar="ID", help="The model, in place of the profile's."),
-    endpoint_option,
+    click.option("--endpoint", metavar="URL", help="The API, in place of the profile's."),
     key_file_option,
     click.option(
         "--preset", "presets", metavar="NAME_OR_FILE", multiple=True, help="Network access to give, or `none`."
@@ -60,7 +61,7 @@ class Choices:
         return sys.stdin.isatty() and not (flagged or self.yes)
 
     def variables(self, saved: dict[str, Any] | None = None) -> dict[str, Any]:
-        """All but the secrets. None stands for the profile's own value."""
+        """Those that may be saved. None stands for the profile's own value."""
         given = {
             "nemoclaw_profile": self.profile,
             "nemoclaw_endpoint": self.endpoint,
@@ -71,7 +72,7 @@ class Choices:
         moved = self.profile and (saved is None or self.profile != saved.get("nemoclaw_profile", "default"))
         return {
             **(dict.fromkeys(["nemoclaw_endpoint", "nemoclaw_model"]) if moved else {}),
-            **{name: value for name, value in self.settings.items() if not is_secret(name, value)},
+            **{name: value for name, value in self.settings.items() if not _is_for_one_run(name, value)},
             **{
                 name: value or None if isinstance(value, str) else value
                 for name, value in given.items()
@@ -79,9 +80,9 @@ class Choices:
             },
         }
 
-    def key_variable(self) -> dict[str, Any]:
-        secrets = {name: value for name, value in self.settings.items() if is_secret(name, value)}
-        return dict(literal({**secrets, **({"nemoclaw_api_key": self.key} if self.key else {})}))
+    def for_one_run(self) -> dict[str, Any]:
+        unsaved = {name: value for name, value in self.settings.items() if _is_for_one_run(name, value)}
+        return dict(literal({**unsaved, **({"nemoclaw_api_key": self.key} if self.key else {})}))
 
     def for_this_machine(self, target: Target) -> dict[str, Any]:
         """With the names that tie the saved answers to one agent."""
@@ -108,8 +109,8 @@ class Choices:
         return {"openshell_user": owner, **variables, **names}
 
 
-def is_secret(name: str, value: Any) -> bool:
-    return name.endswith(_SECRET_ENDINGS) and name != "nemoclaw_revoke_key" and not isinstance(value, Encrypted)
+def _is_for_one_run(name: str, value: Any) -> bool:
+    return name in _ORDERS or (name.endswith(_SECRET_ENDINGS) and not isinstance(value, Encrypted))
 
 
 def blueprint_of(variables: dict[str, Any]) -> Blueprint:

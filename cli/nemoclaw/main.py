@@ -66,7 +66,7 @@ class Program(LazyGroup):
             raise  # click ends quietly.
         except OSError as error:
             raise click.ClickException(f"{error}. Fix that, then run again.") from error
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, click.Abort):
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
 

@@ -162,7 +162,7 @@ class Target:
                 progress.show(event)
 
         chosen = {"nemoclaw_sandbox_name": self.name, "nemoclaw_workspace": self.workspace}
-        given = literal({**{name: value for name, value in chosen.items() if value}, **(self._become if sudo else {})})
+        given = literal({**{name: value for name, value in chosen.items() if value}, **(self.become if sudo else {})})
         if not (self.inventory or self.saved):
             owner = {"openshell_user": getpass.getuser()} if os.geteuid() else {}
             given = {**answers.CONNECTION, "openshell_state_dir": self.state_dir, **owner, **given}
@@ -186,7 +186,8 @@ class Target:
         return options + ["--ask-vault-pass"] * self.ask_vault_pass + ["-v"] * (self.verbose - 1)
 
     @functools.cached_property
-    def _become(self) -> dict[str, str]:
+    def become(self) -> dict[str, str]:
+        """The variables that give Ansible root. Any password is asked for once."""
         from . import sudo
 
         if self.ask_become_pass:

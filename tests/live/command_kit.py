@@ -52,7 +52,7 @@ def lab_settings(lab, host, path, user):
     mirror = Path(variables["openshell_mirror"])
     if mirror.is_dir():
         variables["openshell_mirror"] = lab.serve(mirror).url
-    kept = ("openshell_", "nemoclaw_cpu", "nemoclaw_image")
+    kept = ("openshell_", "nemoclaw_cpu", "nemoclaw_image", "nemoclaw_start_timeout", "nemoclaw_turn_timeout")
     settings = {name: value for name, value in variables.items() if name.startswith(kept) and name != "openshell_user"}
     host.put(path, json.dumps(settings, default=str), user)
 
@@ -136,13 +136,16 @@ class Terminal:
     def press(self, key):
         self._tmux("send-keys", key)
 
-    def expect(self, text):
+    def expect(self, text, timeout=PATIENCE):
         def shown():
             screen = self.screen
             assert text in screen or "\n[exit " not in screen, screen
             return screen if text in screen else None
 
-        return wait_for(shown, f"{text!r} on the terminal", timeout=PATIENCE, interval=0.5)
+        try:
+            return wait_for(shown, f"{text!r} on the terminal", timeout=timeout, interval=0.5)
+        except TimeoutError as error:
+            raise AssertionError(f"{error}:\n{self.screen.strip()}") from None
 
     def answer(self, question, text):
         self.expect(question)
@@ -186,18 +189,24 @@ class Browser:
         """Open the dashboard, send a message, and wait until the page shows the reply."""
         target = self._call("Target.createTarget", url=url)["targetId"]
         self._session = self._call("Target.attachToTarget", targetId=target, flatten=True)
-        focus = "(box => !!box && (box.focus(), true))(document.querySelector('textarea:not([disabled])'))"
-        wait_for(lambda: self._evaluate(focus), "the chat's text box", timeout=PATIENCE / 3, interval=1)
-        self._call("Input.insertText", text=message)
+        box = "document.querySelector('.agent-chat__composer-combobox > textarea:not(:disabled)')"
+
+        def page():
+            return self._evaluate("document.body.innerText") or ""
 
         def answered():
-            if self._evaluate("document.querySelector('textarea').value"):
+            if self._evaluate(f"{box}.value"):
                 self._call(
                     "Input.dispatchKeyEvent", type="keyDown", key="Enter", code="Enter", windowsVirtualKeyCode=13
                 )
-            return reply in (self._evaluate("document.body.innerText") or "")
+            return reply in page()
 
-        wait_for(answered, "the reply on the page", timeout=PATIENCE / 3, interval=1)
+        try:
+            wait_for(lambda: self._evaluate(f"{box}.focus() ?? true") is True, "the text box", timeout=120, interval=2)
+            self._call("Input.insertText", text=message)
+            wait_for(answered, "the reply", timeout=180, interval=2)
+        except TimeoutError as error:
+            raise AssertionError(f"{error}. The page shows:\n{page()}") from None
 
     def close(self):
         self._session = {}

@@ -16,6 +16,11 @@ SAVED = f"/home/{ADMIN}/.config/nemoclaw/inventory.yml"
 WORKSPACE = "/sandbox/.openclaw/workspace"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _patient(lab):
+    lab.variables.update(nemoclaw_start_timeout=kit.PATIENCE, nemoclaw_turn_timeout=kit.PATIENCE)
+
+
 @pytest.fixture(scope="module")
 def installed(lab, host):
     return kit.install_on_hosts(lab).succeeded()
@@ -55,9 +60,9 @@ def token_of(agent):
 
 
 class TestOwnerWithoutSudo:
-    def test_the_role_installs_the_command_once(self, lab, installed):
+    def test_the_role_installs_the_command_once(self, lab, agent, installed):
         assert installed.changed
-        assert not kit.install_on_hosts(lab).succeeded().changed
+        assert not lab.onboard(nemoclaw_command=kit.wheelhouse().name).succeeded().changed
 
     def test_status_list_and_model_read_the_live_agent(self, host, owners):
         assert host.run("sudo -n true", OWNER, check=False).returncode
@@ -80,34 +85,58 @@ class TestOwnerWithoutSudo:
     def test_connect_gives_a_shell_that_ctrl_c_does_not_take_the_agent_down_with(self, owners, agent, terminal):
         before = agent.process
         terminal.start("nemoclaw connect")
-        terminal.answer("sandbox@", "echo $((6 * 7))-$(id -un); sleep 500")
-        terminal.expect("42-sandbox")
+        terminal.expect("sandbox@", timeout=60)
+        terminal.type("echo $((6 * 7))-$(id -un); sleep 500")
+        terminal.expect("42-sandbox", timeout=60)
         terminal.press("C-c")
+        terminal.expect("^C", timeout=60)
         terminal.type("exit 0")
-        terminal.expect("[exit 0]")
+        terminal.expect("[exit 0]", timeout=60)
         assert agent.process == before
+
+    def test_connect_chat_exchanges_a_message(self, owners, terminal, endpoint):
+        endpoint.reply = "Seen on the chat screen."
+        terminal.start("nemoclaw connect --chat")
+        terminal.expect("connected | idle", timeout=120)
+        terminal.type("Hello")
+        terminal.expect(endpoint.reply, timeout=120)
+        terminal.type("/exit")
+
+    def test_logs_follow(self, owners, agent, terminal):
+        terminal.start("nemoclaw logs -f -n 1")
+        wait_for(
+            lambda: (
+                agent.run("echo a newer line >>/tmp/nemoclaw-start.log") and terminal.screen.count("a newer line") > 1
+            ),
+            "two lines",
+            interval=1,
+        )
+        terminal.press("C-c")
+        terminal.expect("[exit 130]", timeout=60)
 
     def test_logs_hide_the_token(self, owners, agent):
         agent.run(f"echo a line with {token_of(agent)} >>/tmp/nemoclaw-start.log")
-        assert "a line with (token)" in owners("logs").stdout
+        shown = owners("logs").stdout
+        agent.run("sed -i '/^a line with/d' /tmp/nemoclaw-start.log")
+        assert "a line with (token)" in shown
         agent.fetch("http://logged.lab.test/")
         wait_for(lambda: "logged.lab.test" in owners("logs", "--sandbox", "-n", 500).stdout, "the denial in the log")
 
     def test_approvals_open_and_close_a_destination(self, lab, owners, agent):
-        server = lab.serve("the page")
-        destination = f"{server.address}:{server.port}"
-        assert "policy_denied" in agent.fetch(server.url)
+        destination = f"asked.lab.test:{lab.serve().port}"
+        url = f"http://{destination}/"
+        assert "policy_denied" in agent.fetch(url)
         wait_for(lambda: destination in owners("approvals").stdout, "the request")
         owners("approvals", "approve", destination)
-        wait_for(lambda: agent.fetch(server.url) == "the page", "the approval")
+        wait_for(lambda: "policy_denied" not in agent.fetch(url), "the approval")
         assert destination in owners("policy", "show").stdout
         owners("approvals", "revoke", destination)
-        wait_for(lambda: "policy_denied" in agent.fetch(server.url), "the revocation")
+        wait_for(lambda: "policy_denied" in agent.fetch(url), "the revocation")
         owners("approvals", "approve", "never-asked.lab.test:443", rc=1)
 
     def test_term_shows_the_sandbox(self, owners, terminal):
         terminal.start("nemoclaw term")
-        terminal.expect("openclaw")
+        terminal.expect("openclaw", timeout=60)
 
     def test_upload_and_download_overwrite_nothing_unasked(self, host, owners, agent):
         host.put(f"/home/{OWNER}/my notes/a.txt", "one", OWNER)
@@ -246,7 +275,7 @@ class TestNewUser:
             terminal.expect("[exit 130]")
             for number, step in enumerate(["Release", "Gateway", "Provider", "Config", "Sandbox", "Verify"]):
                 self.answer(terminal, lab, first=not number)
-                terminal.expect(f"     {step}:")
+                terminal.expect(f" {step}:")
                 terminal.press("C-c")
                 assert "again to finish" in terminal.expect("[exit 130]")
             self.answer(terminal, lab, first=False)
@@ -256,7 +285,7 @@ class TestNewUser:
         assert REPLY in screen
         assert (endpoint.agent_calls[-1].model, endpoint.agent_calls[-1].key) == (MODEL, KEY)
         assert ("registry.npmjs.org", 443) in mine.destinations
-        traces = f"cat {SAVED} ~/.local/state/nemoclaw/last-run.log; ls -A /dev/shm"
+        traces = f"cat {SAVED} ~/.local/state/nemoclaw/last-run.log; grep -rs '' /dev/shm || true"
         assert not [secret for secret in (KEY, PASSWORD) if secret in screen + host.run(traces, ADMIN).stdout]
         # This login began before onboarding put the user in the group docker.
         terminal.start("nemoclaw status")

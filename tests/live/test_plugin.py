@@ -19,7 +19,7 @@ def openclaw(lab, host):
 @pytest.fixture(scope="module")
 def launched(lab, host, openclaw):
     kit.lab_settings(lab, host, f"/home/{ADMIN}/lab.json", ADMIN)
-    flags = ["--profile", "compatible", "--endpoint", lab.endpoint.base_url, "--model", MODEL, "--set", "@lab.json"]
+    flags = ["--inference", "compatible", "--endpoint", lab.endpoint.base_url, "--model", MODEL, "--set", "@lab.json"]
     return openclaw("nemoclaw", "launch", *flags, "--key-file", "-", stdin=f"{KEY}\r\n")
 
 

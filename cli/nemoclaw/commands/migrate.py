@@ -43,7 +43,7 @@ def migrate(target: Target, choices: Choices, source: str | None, dry_run: bool,
     once = {"nemoclaw_migrate_overwrite": force, **({"nemoclaw_migrate_from": source} if source else {})}
     # A variable that is given as None would beat the host's own model.
     given = {name: value for name, value in lasting.items() if value is not None or name in saved}
-    variables = {**literal({**given, **once}), **choices.key_variable()}
+    variables = {**literal({**given, **once}), **choices.for_one_run()}
     if dry_run or not choices.yes:
         _report(target, target.play("migrate", variables, "--check", steps=False), as_json)
         if dry_run:

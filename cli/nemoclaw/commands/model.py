@@ -35,7 +35,7 @@ def model(
         from ..converge import change
 
         choices = Choices(profile, model, endpoint, read_key(key_file))
-        change(target, choices.variables(None if target.inventory else target.saved), choices.key_variable())
+        change(target, choices.variables(None if target.inventory else target.saved), choices.for_one_run())
     routes, problems = target.each(_route)
     if as_json:
         show_json([{"host": host, **route} for host, route in routes.items()])

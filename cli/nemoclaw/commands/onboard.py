@@ -55,7 +55,7 @@ def onboard(target: Target, choices: Choices, force: bool) -> None:
 def _prepare(target: Target, choices: Choices, force: bool) -> tuple[dict[str, Any], dict[str, Any]]:
     """The variables to keep, and those for this run."""
     if target.inventory:
-        return choices.variables(), choices.key_variable()
+        return choices.variables(), choices.for_one_run()
     own = target.recorded()
     if own and not force and not target.saved:
         raise FleetError(
@@ -65,12 +65,13 @@ def _prepare(target: Target, choices: Choices, force: bool) -> tuple[dict[str, A
     if choices.should_ask:
         interview(choices, target.saved, own[0] if own else None)
     lasting = {**choices.for_this_machine(target), "nemoclaw_state": "running"}
+    _ = target.become  # Someone who has no sudo is left with no answers.
     if not own:
         lasting = {**_free_dashboard_port({**target.saved, **lasting}), **lasting}
         # There is no agent for a wrong answer to harm, and after any failure a rerun can offer these again.
         answers.save(literal(lasting))
         target.saved = answers.load()
-    return lasting, choices.key_variable()
+    return lasting, choices.for_one_run()
 
 
 def _free_dashboard_port(known: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +106,7 @@ def plan(target: Target, choices: Choices, as_json: bool, exit_code: bool) -> No
     if not target.inventory and target.recorded():
         require_answers(target)
     variables = choices.variables() if target.inventory else choices.for_this_machine(target)
-    run = target.play("onboard", {**literal(variables), **choices.key_variable()}, "--check", steps=False)
+    run = target.play("onboard", {**literal(variables), **choices.for_one_run()}, "--check", steps=False)
     changes = {host: planned["changes"] for host, planned in sorted(run.results("nemoclaw_plan").items())}
     if as_json:
         show_json([{"host": host, **change} for host, listed in changes.items() for change in listed])

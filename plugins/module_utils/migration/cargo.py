@@ -23,7 +23,6 @@ _KNOWN = {
     ".env": "variables, less the model keys",
 }
 _COUNTED = {
-    "cron_jobs": "scheduled job(s): make them again in the sandbox",
     "device_pairing_paired": "paired device(s)",
     "secret_store_entries": "stored secret(s)",
 }
@@ -119,7 +118,8 @@ def _left_settings(install: Install) -> Iterator[str]:
 def _left_state(install: Install) -> Iterator[str]:
     carried = install.folders.values()
     for path in sorted(install.state.iterdir()):
-        if not (path.name.startswith(_REMADE) or path.resolve() in carried):
+        only_our_plugin = path.name == "extensions" and {one.name for one in path.glob("*")} <= {"nemoclaw"}
+        if not (path.name.startswith(_REMADE) or path.resolve() in carried or only_our_plugin):
             yield f"{path}: {_KNOWN.get(path.name, 'not known to be safe to carry')}"
     yield from (f"the agent {path.name}" for path in sorted(install.state.glob("agents/*")) if path.name != "main")
     if (personal := Path.home() / ".agents/skills").is_dir():
@@ -127,4 +127,5 @@ def _left_state(install: Install) -> Iterator[str]:
     if (install.state / SHARED_DATABASE).exists():
         with conversations.opened(install.state / SHARED_DATABASE) as database:
             counts = {what: sum(1 for _ in conversations.rows(database, table)) for table, what in _COUNTED.items()}
+            counts["scheduled job(s): make them again in the sandbox"] = conversations.scheduled_jobs(database)
         yield from (f"{count} {what}" for what, count in counts.items() if count)

@@ -54,6 +54,11 @@ def schema(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
+def scheduled_jobs(shared: sqlite3.Connection) -> int:
+    """Less those that OpenClaw declares for itself."""
+    return sum(not job.get("declaration_key") for job in rows(shared, "cron_jobs"))
+
+
 def mark(database: sqlite3.Connection) -> str:
     """Differs once a message has been added or a conversation deleted."""
     query = "SELECT session_id, count(*), max(seq) FROM transcript_events GROUP BY 1 ORDER BY 1"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tarfile
 import tempfile
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from ..agent.container_io import agents_user, beside, listing, streaming
 from ..agent.halt import halt
 from ..agent.key import revocation_record
 from ..agent.pause import files_lock
+from ..agent.volume_files import read_file
 from ..errors import FleetError
 from ..printable import printable
 from ..records import Record, own_dir
@@ -28,11 +30,18 @@ from .service import Service
 from .snapshot import take_snapshot
 
 PARKED, MIGRATED, RETURNED, EJECTED = "parked", "migrated", "returned", "ejected"
+SEAL = ".nemoclaw-migration"
 _REPLACE = 'cd "$1" && owner=$2 && shift 2 && rm -rf -- "$@" && tar -xpf - && chown -hR "$owner" . && sync'
 
 
 def journal(agent: Agent) -> Record:
-    return agent.record("migration")
+    """Beside the snapshots, so that it outlasts a removal of the agent."""
+    return Record(snapshot_folder(agent) / "migration.json")
+
+
+def holds_migrated_files(agent: Agent, noted: dict[str, Any]) -> bool:
+    """Not once the agent has been removed, made anew, or restored to a time before the migration."""
+    return bool(agent.root_record("agent").load()) and read_file(agent, "state", SEAL, None) == noted["seal"].encode()
 
 
 def snapshot_folder(agent: Agent) -> Path:
@@ -54,7 +63,7 @@ class Migration:
         stage = noted.get("stage")
         if stage in (PARKED, MIGRATED) and noted["source"] != str(install.state):
             raise FleetError(f"{self.agent.name} is the migration of {noted['source']}. Eject that one first.")
-        if stage == MIGRATED and self.agent.root_record("agent").load():
+        if stage == MIGRATED and holds_migrated_files(self.agent, noted):
             return {"migrated": True, "providers": [], "inference": noted["inference"], "report": noted["report"]}
         self._refuse_unsafe(install, stage, overwrite)
         Service(install).refuse_other_processes()
@@ -139,8 +148,11 @@ class Migration:
             halt(agent)
             report = {**noted["report"], "sandbox_before": str(take_backup(agent, "migrate"))}
             stale = [*install.folders, DATABASE, *(DATABASE + ending for ending in conversations.SIDE_FILES)]
-            self._fill({**cargo.files, DATABASE: cleaned}, stale)
-            journal(agent).save({**noted, "stage": MIGRATED, "files": sums, "mark": mark, "report": report})
+            seal = Path(scratch, SEAL)
+            seal.write_text(os.urandom(16).hex())
+            self._fill({**cargo.files, DATABASE: cleaned, SEAL: seal}, stale)
+            done = {"stage": MIGRATED, "files": sums, "mark": mark, "seal": seal.read_text(), "report": report}
+            journal(agent).save({**noted, **done})
         return report
 
     def _check_schema(self, theirs: int) -> None:

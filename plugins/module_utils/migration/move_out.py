@@ -22,7 +22,7 @@ from ..printable import printable
 from ..resources.copy import checksum
 from . import conversations
 from .install import DATABASE, SHARED_DATABASE, Install
-from .move_in import EJECTED, MIGRATED, RETURNED, journal, snapshot_folder
+from .move_in import EJECTED, MIGRATED, RETURNED, holds_migrated_files, journal, snapshot_folder
 from .service import Service
 from .snapshot import take_snapshot
 
@@ -62,6 +62,12 @@ def _check(agent: Agent, overwrite: bool) -> str:
             )
         install = Install.read(noted["source"])
         Service(install).refuse_other_processes()
+        if not (holds_migrated_files(agent, noted) or overwrite):
+            raise FleetError(
+                f"{agent.name} no longer holds the migrated files. Onboard it, restore a backup that has them, and "
+                "eject again. Or, to have the host's OpenClaw back as it was, set nemoclaw_migrate_overwrite=true "
+                "(--force). Nothing was changed."
+            )
         with conversations.opened(install.database) as database:
             used = conversations.mark(database) not in (noted["mark"], noted.get("returned_mark"))
         if used and not overwrite:
@@ -80,7 +86,7 @@ def _take_back(agent: Agent) -> dict[str, Any]:
     with agent.cli.lock(), files_lock(agent):
         if agent.root_record("agent").load():
             halt(agent)
-        if noted["stage"] == MIGRATED:
+        if noted["stage"] == MIGRATED and holds_migrated_files(agent, noted):
             Service(install).turn_off()
             backup = take_backup(agent, "eject")
             snapshot = take_snapshot(install, snapshot_folder(agent), "eject")
@@ -184,7 +190,7 @@ class Return:
         merged.replace(ours)
         if (shared := scratch / os.path.basename(SHARED_DATABASE)).exists():
             with conversations.opened(shared) as database:
-                jobs = sum(1 for _ in conversations.rows(database, "cron_jobs"))
+                jobs = conversations.scheduled_jobs(database)
             self.left += [f"{jobs} scheduled job(s)"] * bool(jobs)
 
 

@@ -66,3 +66,9 @@ nemoclaw_audit_max_mb: 500
 nemoclaw_start_timeout: 180
 nemoclaw_turn_timeout: 180
 nemoclaw_call_timeout: 60
+
+# The nemoclaw command, and migration
+nemoclaw_command: null
+nemoclaw_command_python: null
+nemoclaw_migrate_from: ~/.openclaw
+nemoclaw_migrate_overwrite: false

@@ -243,6 +243,22 @@ argument_specs:
         type: int
         default: 500
         description: The most space that log may take.
+      nemoclaw_command:
+        type: str
+        description: >-
+          Install the C(nemoclaw) command for the host's users, from a wheel or a folder of wheels on the controller,
+          or from a requirement for pip.
+      nemoclaw_command_python:
+        type: str
+        description: The host's Python 3.11 or newer, for the command. By default, the first on the PATH.
+      nemoclaw_migrate_from:
+        type: str
+        default: ~/.openclaw
+        description: The state folder of the owner's OpenClaw, which C(migrate.yml) moves into the sandbox.
+      nemoclaw_migrate_overwrite:
+        type: bool
+        default: false
+        description: Let migrate or eject replace one side's conversations with the other's, after a backup.
       nemoclaw_start_timeout:
         type: int
         default: 180
@@ -255,6 +271,15 @@ argument_specs:
         type: int
         default: 60
         description: Seconds that an ordinary call to OpenShell may take.
+  migrate:
+    short_description: Move the owner's OpenClaw into a sandbox
+    options: *options
+  eject:
+    short_description: Move the agent back to the owner's OpenClaw
+    options: *options
+  command:
+    short_description: Install the nemoclaw command
+    options: *options
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller
     description: What the playbook C(nemoclaw.fleet.image) runs on each builder.

@@ -10,7 +10,7 @@
     step: eject
     host: "{{ __openshell_inputs }}"
     agent: "{{ __nemoclaw_inputs }}"
-    overwrite: "{{ nemoclaw_migrate_overwrite | default(false) }}"
+    overwrite: "{{ nemoclaw_migrate_overwrite }}"
   register: __nemoclaw_ejected
 
 - name: Ejection

@@ -5,8 +5,8 @@
 - name: Move the host's OpenClaw into a sandbox
   module_defaults:
     nemoclaw.fleet.nemoclaw_migration:
-      source: "{{ nemoclaw_migrate_from | default('~/.openclaw') }}"
-      overwrite: "{{ nemoclaw_migrate_overwrite | default(false) }}"
+      source: "{{ nemoclaw_migrate_from }}"
+      overwrite: "{{ nemoclaw_migrate_overwrite }}"
   block:
     - name: "Survey: what can be carried"
       become: true

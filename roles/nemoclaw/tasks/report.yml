@@ -1,4 +1,8 @@
 ---
+- name: Install the command
+  ansible.builtin.include_tasks: command.yml
+  when: nemoclaw_command is not none and nemoclaw_state != 'absent'
+
 - name: Summary
   ansible.builtin.debug:
     msg: "{{ __nemoclaw_summary }}"

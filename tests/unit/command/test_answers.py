@@ -55,11 +55,12 @@ def test_answers_that_cannot_be_read_are_not_overwritten(text, message):
     assert answers.path().read_text() == text
 
 
-def test_no_secret_is_among_the_variables_to_save():
+def test_no_secret_or_order_to_rebuild_is_among_the_variables_to_save():
     secrets = ["nemoclaw_api_key", "nemoclaw_telegram_token", "openshell_proxy_credentials", "ansible_become_password"]
+    secrets.append("nemoclaw_replace")
     choices = Choices(settings=parse_settings([*(f"{name}=s" for name in secrets), "nemoclaw_never_allow=[a.test]"]))
     assert choices.variables() == {"nemoclaw_never_allow": ["a.test"]}
-    assert list(choices.key_variable()) == secrets
+    assert list(choices.for_one_run()) == secrets
 
 
 def test_another_profile_does_not_inherit_the_endpoint_or_the_model():
