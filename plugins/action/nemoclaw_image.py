@@ -15,7 +15,7 @@ from ..plugin_utils.bundle import IMAGES, Bundle
 from ..plugin_utils.company_spec import public_and_private
 from ..plugin_utils.host_spec import resolve_host
 from ..plugin_utils.image_shelf import Shelf
-from ..plugin_utils.image_spec import build_arguments, registry, resolve_image, trusting
+from ..plugin_utils.image_spec import build_arguments, check_keeps_no_proxy, registry, resolve_image, trusting
 from ..plugin_utils.role_inputs import typed
 from ..plugin_utils.spec import open_blueprint
 
@@ -114,6 +114,8 @@ class ActionModule(FleetAction):
         """The part of a job that makes the image anew."""
         if not self.image["inputs"]:
             return {"pull": self.image["pinned"]}
+        if self.host["proxy"] and self.host["proxy_credentials"]:
+            check_keeps_no_proxy(self.blueprint)
         files, ca = self.blueprint.image_files, self._host_spec()["ca"]
         files = trusting(files, public_and_private(ca)) if ca else files
         return {

@@ -87,6 +87,16 @@ def build_arguments(blueprint: Blueprint, inputs: dict[str, Any]) -> dict[str, s
     return arguments
 
 
+def check_keeps_no_proxy(blueprint: Blueprint) -> None:
+    """Both runtimes leave a proxy out of an image's history, unless the Containerfile declares or copies it."""
+    steps = blueprint.image_files["Containerfile"].decode(errors="replace").replace("\\\n", " ")
+    if kept := re.search(r"^[ \t]*(ARG|ENV|LABEL)\b.*\b(https?_proxy)\b", steps, re.MULTILINE | re.IGNORECASE):
+        raise FleetError(
+            f"The Containerfile of {blueprint.label} names {kept[2]} in an {kept[1]} line, so the image would hold the "
+            "proxy's password. Take that out: RUN steps get the proxy without it."
+        )
+
+
 def trusting(files: Files, certificates: str) -> Files:
     """A build's files, with every stage's downloads trusting `certificates`."""
     return {

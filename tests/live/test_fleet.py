@@ -146,7 +146,7 @@ def test_podman_builds_and_pushes_through_the_proxy_and_keeps_no_password(lab, r
     job = lab.playbook("playbooks/image.yml", extra_vars=variables).succeeded()
     assert company.npm.requests[-1].path == "/from-podman"
     assert f"npm.lab.test:{company.npm.port}" in company.proxy.targets
-    pinned = re.search(r"\S+/small@sha256:\w+", job.output)[0]
-    described = lab.hosts["ws3"].run(f"podman image inspect {pinned}", OWNER).stdout
+    assert re.search(r"/small@sha256:\w{64}", job.output)
+    described = lab.hosts["ws3"].run("podman image inspect $(podman images --quiet)", OWNER).stdout
     assert "from-podman" in described
     assert "canary" not in described

@@ -1,6 +1,7 @@
 """What decides an image's name, and what its build is given."""
 
 import hashlib
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,7 +9,11 @@ from ansible_collections.nemoclaw.fleet.plugins.module_utils.agent.registry_acce
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.load import load_blueprint
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.image_shelf import Shelf
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.image_spec import resolve_image, trusting
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.image_spec import (
+    check_keeps_no_proxy,
+    resolve_image,
+    trusting,
+)
 
 BLUEPRINT = load_blueprint(None, None)
 BASE_DIGEST = BLUEPRINT.image_files["Containerfile"].decode().partition("@sha256:")[2][:64]
@@ -85,3 +90,10 @@ def test_an_archive_is_kept_only_if_whole_and_only_for_its_architecture(tmp_path
     assert Shelf(tmp_path, "agent:1", "aarch64").find() == {}
     shelf.archive.write_bytes(b"other")
     assert shelf.find() == {}
+
+
+@pytest.mark.parametrize("line", [b"ARG https_proxy", b"ENV A=1 \\\n  PROXY=${HTTP_PROXY}"])
+def test_a_containerfile_that_would_keep_the_proxys_password_is_refused(line):
+    check_keeps_no_proxy(BLUEPRINT)
+    with pytest.raises(FleetError, match="password"):
+        check_keeps_no_proxy(SimpleNamespace(label="ours", image_files={"Containerfile": b"FROM a\n" + line}))
