@@ -47,6 +47,7 @@ def test_a_planted_link_leads_neither_a_backup_nor_a_restore_outside(lab, agent)
 
 def test_a_full_disk_fails_by_name_and_the_agent_goes_on(lab, agent):
     before, kept = agent.sandbox["id"], backups(agent.host)
+    agent.host.run(["mkdir", "-p", BACKUPS], OWNER)
     agent.host.run(f"mount -t tmpfs -o size=1m,uid={OWNER} none {BACKUPS}")
     try:
         for run in (play(lab, "backup"), lab.onboard(nemoclaw_replace="always"), play(lab, "remove")):
@@ -60,7 +61,7 @@ def test_a_full_disk_fails_by_name_and_the_agent_goes_on(lab, agent):
 
 
 def test_requirement_01_a_folder_that_docker_cannot_read_is_named_and_nothing_is_deleted(lab, agent):
-    """Docker passes in silence over whatever lies deeper than the longest path."""
+    """Root reads any folder whatever its mode, but nothing that lies deeper than the longest path."""
     before, kept = agent.sandbox["id"], backups(agent.host)
     agent.run(
         "cd /sandbox/.openclaw; mkdir deep; cd deep; for _ in {1..30}; do mkdir {1..1}$(printf %0200d); cd 1*; done"

@@ -62,7 +62,9 @@ class Contents:
         ):
             raise FleetError(f"The archive's entry {name!a} is there twice, or leads outside /{ROOT}. It was not used.")
         if len(name.encode(errors="surrogateescape")) > _LONGEST_PATH:
-            raise FleetError(f"The path {name[:100]!a}... is too long for Linux to restore. Shorten or remove it.")
+            raise FleetError(
+                f"The path {'/' + name[:100]!a}... is too long for Linux to restore. Shorten or remove it."
+            )
         self._shapes[hash(name)] = member.size if member.isreg() else _LETTERS.get(member.type, "?")
 
 

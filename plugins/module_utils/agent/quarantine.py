@@ -80,6 +80,8 @@ def lift(agent: Agent, check_mode: bool = False) -> list[Change | None]:
     if not (record.load() or as_owner(agent, lambda: _unplugged(agent))):
         return []
     if not check_mode:
+        from . import rebuild  # noqa: F401 (now, as the owner cannot read root's copy of a module's code)
+
         as_owner(agent, agent.cli.version)  # With no gateway to start the agent, the quarantine had better stay.
         record.delete()
         if as_owner(agent, lambda: _bring_back(agent)):
