@@ -15,7 +15,7 @@ from .agent.plan import NEW_SANDBOX, plan_agent
 from .agent.quarantine import Quarantine
 from .agent.relay import relay_for
 from .agent.removal import plan_removal
-from .agent.survey import survey, survey_without_gateway
+from .agent.survey import Survey, survey, survey_without_gateway
 from .agent.upkeep_units import Upkeep
 from .code import Code
 from .errors import FleetError
@@ -51,7 +51,6 @@ def plan_workstation(
         Code(host["state_dir"], code).plan(),
         Declaration(agent).plan(),
         Upkeep(agent).plan(),
-        relay_for(agent).plan(),
     ]
     changes.append(Quarantine(agent).plan() if agent.state == "quarantined" else None)
     view = owners_view()
@@ -64,6 +63,7 @@ def plan_workstation(
         raise FleetError(
             f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
         )
+    changes.append(relay_for(agent).plan())  # It asks the runtime, which has just been seen to answer.
     changes += [_forward_change(forward, forward_state, view), *(Change(**change) for change in view["changes"])]
     if any(change.resource == "gateway" for change in host_changes):
         listed = {change.resource for change in changes if change}
@@ -85,10 +85,9 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
     on_host = owner is not None and agent.host["gateway_exists"]
 
     def view() -> dict[str, Any]:
-        if agent.state == "quarantined":  # Nothing is touched that someone may want to inspect.
-            return {"changes": [], "after_restart": [], "facts": {"state": agent.state}}
         try:
-            live = survey(agent) if on_host else survey_without_gateway(agent)
+            # A quarantine is planned without a survey, so that it needs no gateway.
+            live = Survey() if agent.state == "quarantined" else (survey if on_host else survey_without_gateway)(agent)
         except FleetError as error:
             return {"unreadable": str(error)}
         plan = plan_agent(agent, live, keys, on_host)

@@ -52,6 +52,7 @@ version:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.errors import FleetError
 from ..module_utils.module import CLI_OPTIONS, STATE_OPTION, Result, cli_from, converge, run_module
 from ..module_utils.resources.gateway import Gateway
 
@@ -59,6 +60,8 @@ from ..module_utils.resources.gateway import Gateway
 def register(module: AnsibleModule) -> Result:
     cli = cli_from(module.params)
     present = module.params["state"] == "present"
+    if present and not module.params["endpoint"]:
+        raise FleetError("`endpoint` is empty. Give one; or, to remove the registration, set `state: absent`.")
     result = converge(module, Gateway(cli, module.params["endpoint"] if present else None), cli.lock())
     # `gateway add` succeeds whether or not anything answers.
     if present and not (module.check_mode and result["changed"]):

@@ -62,6 +62,7 @@ route:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.errors import FleetError
 from ..module_utils.module import STATE_OPTION, WORKSPACE_OPTIONS, Result, connect, converge, run_module
 from ..module_utils.resources.route import Route
 
@@ -71,6 +72,8 @@ def manage(module: AnsibleModule) -> Result:
     cli = connect(params)
     route = Route(cli, None)
     if params["state"] == "present":
+        if not (params["provider"] and (params["model"] or "").strip()):
+            raise FleetError("`provider` or `model` is empty. Give both; or, to remove the route, set `state: absent`.")
         route = Route(cli, params["provider"], params["model"], params["timeout"], params["probe"])
     return converge(module, route, cli.lock(), lambda live: {"route": live})
 

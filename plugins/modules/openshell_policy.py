@@ -113,7 +113,9 @@ from ..module_utils.runtime import Runtime
 def manage(module: AnsibleModule) -> Result:
     params = module.params
     present = params["state"] == "present"
-    declared = accept_policy(params["policy"] if present else {"version": 1})
+    if present and not params["policy"]:
+        raise FleetError("`policy` is empty. Give one; or, to take all network access away, set `state: absent`.")
+    declared = accept_policy(params["policy"] if present else {"version": 1}, paths_settled=True)
     terms = Terms(never_allow=params["never_allow"], only=params["only_approvals"] if present else {})
     check_never_allow(params["never_allow"])
     if forbidden := terms.forbidden_hosts(declared):

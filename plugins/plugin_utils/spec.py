@@ -123,7 +123,7 @@ def _with_grants(
     grants: dict[str, Any] = {"network_policies": {RULE: telegram.rule}} if telegram else {}
     if mounts:
         grants["filesystem_policy"] = {"read_only": [mount["target"] for mount in mounts]}
-    return accept_policy(merge_hash(policy, grants, list_merge="append_rp")) if grants else policy
+    return accept_policy(merge_hash(policy, grants, list_merge="append_rp"), paths_settled=True) if grants else policy
 
 
 def _clean_keys(offered: dict[str, Any]) -> dict[str, str]:

@@ -98,3 +98,17 @@ def test_an_unsupported_gateway_is_refused_by_name(host):
     assert "0.1.11" in message
     assert "0.0.116" in message
     assert host.writes == []
+
+
+@pytest.mark.parametrize(
+    ("module", "options"),
+    [
+        ("openshell_inference", {"provider": "", "model": "m"}),
+        ("openshell_policy", {"sandbox": "box", "policy": {}}),
+        ("openshell_gateway", {"endpoint": ""}),
+    ],
+)
+def test_an_empty_variable_is_not_taken_for_a_removal(gateway, module, options):
+    gateway.clear_logs()
+    assert "is empty" in gateway.module(module, **options)["msg"]
+    assert gateway.writes == []

@@ -115,3 +115,8 @@ def test_bad_input_stops_a_host_before_any_change(fleet, tmp_path):
 
 def test_a_pattern_that_matches_no_host_fails_with_instructions(fleet, host):
     assert "-i FILE" in fleet.onboard(nemoclaw_hosts="nobody").failed().failure
+
+
+def test_a_quarantined_agents_key_can_be_revoked(onboarded):
+    onboarded.onboard(nemoclaw_state="quarantined", nemoclaw_revoke_key=True).succeeded()
+    assert onboarded.host.document("provider", "list") == []

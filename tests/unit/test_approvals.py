@@ -6,7 +6,7 @@ from ansible_collections.nemoclaw.fleet.plugins.module_utils.resources.approvals
     Approval,
     Terms,
     find_home,
-    is_merged,
+    merged_into,
     without_approvals,
 )
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.resources.confinement import (
@@ -29,7 +29,7 @@ def policy(**entries):
 
 def approval_in(live, at=100):
     home = find_home(RULE, live)
-    return Approval(RULE, at, home, is_merged(RULE, home))
+    return Approval(RULE, at, home, merged_into(RULE, home, live))
 
 
 def test_an_approval_that_was_erased_is_not_live():
@@ -76,6 +76,7 @@ def test_a_merged_approval_goes_with_its_preset():
     approval = approval_in(policy(site=entry(NODE, CURL)))
     assert Terms().keeps(approval, policy(site=entry(NODE)))
     assert not Terms().keeps(approval, policy())
+    assert not Terms().keeps(approval, policy(site=entry(NODE, host="b.test")))
 
 
 def test_an_approval_gives_way_to_a_preset_that_declares_it():

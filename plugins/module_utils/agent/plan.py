@@ -52,7 +52,7 @@ def plan_agent(agent: Agent, live: Survey, keys: dict[str, str], on_host: bool =
     lifecycle = AgentSandbox(agent, outdated)
     plan = Plan(facts={"outdated": outdated, "refusal": lifecycle.refusal(live.standing), "revoked": False})
     if agent.state == "quarantined":
-        return plan  # Nothing is touched that someone may want to inspect.
+        return plan_under_quarantine(agent, on_host)
     plan.add(
         Workspace(agent.cli).compare(live.workspace), Image(agent.runtime, agent.spec["image"]).compare(live.image)
     )
@@ -68,6 +68,14 @@ def plan_agent(agent: Agent, live: Survey, keys: dict[str, str], on_host: bool =
         plan.add(differences("/", live.files, declared_files(agent)))
     if agent.state == "running" and not plan.facts["revoked"]:
         _plan_turn(plan, agent, live)
+    return plan
+
+
+def plan_under_quarantine(agent: Agent, on_host: bool) -> Plan:
+    """Nothing is touched that someone may want to inspect, but the key can be revoked."""
+    plan = Plan(facts={"revoked": agent.spec["revoke_key"]})
+    if agent.spec["revoke_key"] and on_host:
+        plan.add(Revocation(agent, revoked=True).plan())
     return plan
 
 
@@ -105,7 +113,7 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
         plan.facts["policy"] = network_only(agent.spec["policy"])
         return
     policy, state = agent.policy(sandbox), live.policy
-    stops = action == "stop" or plan.action("trust") == "update" or plan.action("telegram")
+    stops = action == "stop" or plan.action("trust") == "restart" or plan.action("telegram")
     if agent.spec["approvals"]["lifetime"] == UNTIL_STOP:
         stopped = replace(state, terms=replace(state.terms, not_before=float("inf")))
         state = stopped if stops else state

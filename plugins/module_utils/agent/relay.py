@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,7 +87,8 @@ class Relay(Resource[Units]):
         return str(network["IPAM"]["Config"][0]["Gateway"]) if network else "(the bridge's address)"
 
     def read(self) -> Units:
-        installed = {int(path.suffixes[-2][1:]) for path in Path(self.agent.host["unit_dir"]).glob(f"{self._prefix}*")}
+        files = Path(self.agent.host["unit_dir"]).glob(f"{self._prefix}*")
+        installed = {int(found[1]) for path in files if (found := re.search(r"\.(\d+)\.(service|socket)$", path.name))}
         units = [unit for port in sorted(installed | set(self.ports)) for unit in self._units(port, port in self.ports)]
         return [(unit, unit.read()) for unit in units]
 

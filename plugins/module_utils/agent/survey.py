@@ -85,6 +85,14 @@ def declared_files(agent: Agent) -> Listing:
     return {path.lstrip("/"): checksum for path, checksum in agent.spec["files"].items()}
 
 
+def _files(agent: Agent) -> Listing:
+    """The agent can spoil this read. That is for the files' own step to report, after the policy's has run."""
+    try:
+        return list_in_sandbox(agent.cli, agent.name, "/", declared_files(agent))
+    except FleetError:
+        return {}
+
+
 def _around_sandbox(agent: Agent) -> dict[str, Any]:
     listed = list_sandboxes(agent.cli)
     sandbox = next((one for one in listed if one["name"] == agent.name), None)
@@ -95,7 +103,7 @@ def _around_sandbox(agent: Agent) -> dict[str, Any]:
         reads["policy"] = agent.policy(sandbox).read
         reads["approval_mode"] = ApprovalMode(agent.cli, agent.name, agent.approval_mode).read
     if sandbox and sandbox["phase"] == "Ready" and agent.spec["files"]:
-        reads["files"] = lambda: list_in_sandbox(agent.cli, agent.name, "/", declared_files(agent))
+        reads["files"] = lambda: _files(agent)
     found = concurrently(**reads)
     found.update(found.pop("around_container"))
     return {**found, "sandbox": sandbox, "neighbours": [one["name"] for one in listed if one["name"] != agent.name]}

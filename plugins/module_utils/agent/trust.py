@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Optional
 
 from ..records import fingerprint
@@ -33,12 +33,13 @@ class Trust(Resource[Optional[str]]):
 
     def compare(self, live: str | None) -> Change | None:
         before = None if live is None else {"certificates": fingerprint(live)}
-        return difference("trust", before, {"certificates": fingerprint(self.addition)})
+        change = difference("trust", before, {"certificates": fingerprint(self.addition)})
+        new_authority = live is not None and live.partition("\n")[2] != self.agent.spec["ca"]
+        return replace(change, action="restart") if change and new_authority else change
 
     def apply(self, live: str | None, change: Change) -> None:
         # The supervisor reads them once. It stops first, so that a run which dies here leaves a step to finish.
-        new_authority = live is not None and live.partition("\n")[2] != self.agent.spec["ca"]
-        restart = new_authority and self.container is not None and self.container.running
+        restart = change.action == "restart" and self.container is not None and self.container.running
         sandbox = Sandbox(self.agent.cli, self.agent.name)
         if restart:
             sandbox.stop()

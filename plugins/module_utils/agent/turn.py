@@ -34,7 +34,7 @@ def wait_until_ready(agent: Agent) -> None:
     if not wait_for(ready, timeout, interval=0.4):
         raise FleetError(
             f"OpenClaw was not ready in {agent.name} within {timeout} s.{_log_tail(agent)}\n"
-            "Fix that, or raise nemoclaw_start_timeout, then run again."
+            "If it is only slow, raise nemoclaw_start_timeout. If it is stuck, run once with nemoclaw_state=stopped."
         )
 
 
@@ -66,7 +66,7 @@ def printable(text: str) -> str:
 def _read_turn(outcome: Outcome) -> tuple[str, str]:
     """The reply, or else what went wrong."""
     with suppress(ValueError, KeyError, TypeError, AttributeError):
-        answer = json.loads(outcome.stdout)
+        answer = json.loads(outcome.stdout[(b"\n" + outcome.stdout).find(b"\n{") :])  # The agent's profile may print.
         if "error" in answer:
             return "", str(answer["error"]["message"])
         payloads = answer["result"]["payloads"]

@@ -53,7 +53,8 @@ def _overdue(agent: Agent) -> list[Resource[Any]]:
     mode, policy = ApprovalMode(agent.cli, agent.name, agent.approval_mode), agent.policy(sandbox)
     live = policy.read()
     forbidden = set(live.terms.forbidden_hosts(live.document)) - set(live.terms.forbidden_hosts(policy.declared))
-    overdue: list[Resource[Any]] = [policy] if forbidden or live.owed or policy.kept(live) != live.approvals else []
+    due = forbidden or live.owed or live.rewritten or policy.kept(live) != live.approvals
+    overdue: list[Resource[Any]] = [policy] if due else []
     try:
         return [*overdue, mode] if mode.plan() else overdue
     except FleetError:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import FleetError
-from ..records import fingerprint
+from ..records import Record, fingerprint
 from ..resource import concurrently
+from ..resources.approval_mode import ApprovalMode
 from ..resources.provider import LiveProvider
 from ..resources.route import LiveRoute
 from ..resources.sandbox import LiveSandbox, find_sandbox
@@ -62,8 +63,9 @@ class Grounds:
 
 
 def key_has_passed(agent: Agent, provider: LiveProvider) -> bool:
-    proven = agent.record("verified").load().get("keys", {})
-    return provider is not None and proven.get(provider.id) == provider.version
+    """A key belongs to the workspace, so any of its sandboxes can vouch for it."""
+    proofs = [Record(path).load().get("keys", {}) for path in agent.cli.state_dir("sandboxes").glob("*/verified.json")]
+    return provider is not None and any(proven.get(provider.id) == provider.version for proven in proofs)
 
 
 def verify(agent: Agent) -> str:
@@ -74,6 +76,7 @@ def verify(agent: Agent) -> str:
     if not (grounds.sandbox and grounds.provider and grounds.route):
         raise FleetError(f"The agent {agent.name} lacks its sandbox, provider or route. Run the playbook again.")
     refreshed = time.monotonic() + route_lag(agent, grounds.sandbox)  # Sooner, the old key or model could pass.
+    _check_policy_is_in_force(agent, grounds.sandbox)
     wait_until_ready(agent)
     _check_confinement(agent)
     time.sleep(max(0.0, refreshed - time.monotonic()))
@@ -98,6 +101,14 @@ def trial_turn(agent: Agent) -> str:
         return ask(agent, QUESTION, session)
     finally:
         forget(agent, session)
+
+
+def _check_policy_is_in_force(agent: Agent, sandbox: dict[str, Any]) -> None:
+    """A new sandbox turns Ready even if its policy failed to load, or a global one overrides it."""
+    policy = agent.policy(sandbox)
+    concurrently(overridden=policy.read, mode=ApprovalMode(agent.cli, agent.name, agent.approval_mode).plan)
+    if sandbox["phase"] == "Ready":
+        policy.wait_until_loaded()
 
 
 def _check_confinement(agent: Agent) -> None:

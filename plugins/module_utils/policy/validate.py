@@ -29,15 +29,20 @@ def check_policy(policy: Mapping[str, Any]) -> None:
     _checked(policy, exact=True)
 
 
-def accept_policy(policy: Mapping[str, Any]) -> Document:
-    """A policy as someone typed it, checked and in normal form: `"443"` and `Enforce` are read as meant."""
-    return normalise(_checked(policy, exact=False))
+def accept_policy(policy: Mapping[str, Any], *, paths_settled: bool = False) -> Document:
+    """A policy as someone typed it, checked and in normal form: `"443"` and `Enforce` are read as meant.
+
+    With `paths_settled`, a sandbox or a blueprint has fixed the filesystem section, so its weaknesses are let pass.
+    """
+    return normalise(_checked(policy, exact=False, paths_settled=paths_settled))
 
 
-def _checked(policy: Mapping[str, Any], *, exact: bool) -> Document:
+def _checked(policy: Mapping[str, Any], *, exact: bool, paths_settled: bool = False) -> Document:
     tidy, misfits = conform(policy, POLICY, exact=exact)
     tidy = tidy or {}
     faults = part_faults(tidy, misfits) + list(whole_faults(tidy))
+    if paths_settled:
+        faults = [one for one in faults if (one.severity, one.at[:1]) != (Severity.INHERITED, ("filesystem_policy",))]
     refuse(
         "The policy",
         (

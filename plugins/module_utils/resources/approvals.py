@@ -20,7 +20,7 @@ class Approval:
     rule: Rule
     approved_at: float
     home: str  # The policy entry that holds it: one of its own, or one that OpenShell merged it into.
-    merged: bool
+    merged_into: list[dict[str, Any]] | None  # The endpoints of that entry, unless it is its own.
 
     @property
     def line(self) -> str:
@@ -52,7 +52,7 @@ class Terms:
             and (self.only is None or self.only.get(rule.id, -1) >= self.not_before)
             and rule.id not in self.revoked
             and find_home(rule, declared) is None  # Once exported to a preset, it is the preset that speaks.
-            and (not approval.merged or approval.home in entries(declared))
+            and approval.merged_into in (None, entries(declared).get(approval.home, {}).get("endpoints"))
         )
 
 
@@ -73,9 +73,13 @@ def find_home(rule: Rule, policy: dict[str, Any]) -> str | None:
     return None
 
 
-def is_merged(rule: Rule, home: str) -> bool:
-    """OpenShell names an approval's own entry after its destination."""
-    return home != rule.name or not home.startswith("allow_")
+def merged_into(rule: Rule, home: str, policy: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """OpenShell names an approval's own entry after its destination.
+
+    One that it merged into a preset shares that preset's limits. Approved anew beside other endpoints, it would not.
+    """
+    own = home == rule.name and home.startswith("allow_")
+    return None if own else list(entries(policy)[home]["endpoints"])
 
 
 def without_approvals(live: dict[str, Any], declared: dict[str, Any], approvals: Iterable[Approval]) -> dict[str, Any]:

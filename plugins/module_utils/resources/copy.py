@@ -24,6 +24,7 @@ Listing = dict[str, str]
 PIECE = 900_000  # The gateway takes at most 1 MiB in one call.
 TRANSFER_TIMEOUT = 3600
 _LIST = r"""
+printf '\0'  # Whatever the agent's profile printed comes before this.
 cd "$1" 2>/dev/null && xargs -0r sh -c 'for path; do [ -e "$path" ] && set -- "$@" "$path"; shift; done
 [ $# = 0 ] || { find "$@" -type f -exec sha256sum -z {} + && find "$@" -type f -perm -u+x -printf "x  %p\0"; }' sh
 [ $? = 0 ] || [ ! -e "$1" ] && printf end
@@ -62,7 +63,7 @@ def list_in_sandbox(cli: OpenShell, sandbox: str, folder: str, paths: Iterable[s
     for start in range(0, len(names), 2000):
         batch = b"".join(names[start : start + 2000])
         outcome = cli.execute(sandbox, ["sh", "-c", _LIST, "sh", folder], stdin=batch, timeout=TRANSFER_TIMEOUT)
-        *entries, end = os.fsdecode(cli.checked(outcome).stdout).split("\0")
+        *entries, end = os.fsdecode(cli.checked(outcome).stdout).partition("\0")[2].split("\0")
         found = [re.fullmatch(r"([0-9a-f]{64}|x)  (.+)", entry, re.DOTALL) for entry in entries]
         if end != "end" or not all(found):
             raise outcome.unreadable()

@@ -16,7 +16,7 @@ from ..process import wait_for
 from ..records import Record
 from ..resource import Change, Resource, concurrently
 from ..runtime import Container, Runtime
-from .approvals import Approval, Terms, find_home, is_merged, without_approvals
+from .approvals import Approval, Terms, find_home, merged_into, without_approvals
 from .confinement import carried_forward, confinement, differing_sections
 from .rules import Rule, approve, decision_minutes, read_rules, reject
 from .sandbox import Sandbox
@@ -33,7 +33,7 @@ class LivePolicy:
     owed: list[Approval]  # Taken out by a run that died before it had put them back.
     terms: Terms
     created_with: dict[str, Any] | None  # Read only when the start-time sections differ.
-    rewritten: bool  # Set again by hand since the last approval, which drops the approvals' hidden limits.
+    rewritten: bool  # Set again by hand since an approval, which drops the approvals' hidden limits.
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Policy(Resource[LivePolicy]):
                 approved_at = noted[rule.id]["approved_at"]  # The later decision was only our renewal.
             else:
                 approved_at = self._approved_at(rule, decided, not_before, latest["version"])
-            approvals.append(Approval(rule, approved_at, home, is_merged(rule, home)))
+            approvals.append(Approval(rule, approved_at, home, merged_into(rule, home, document)))
         lost = [] if "finished_at" in journal else sorted(noted.keys() - {rule.id for rule in homes})
         static = differing_sections(carried_forward(self.declared, document), document)
         return LivePolicy(
@@ -103,8 +103,20 @@ class Policy(Resource[LivePolicy]):
             owed=[Approval(**{**noted[one], "rule": Rule(**noted[one]["rule"])}) for one in lost],
             terms=replace(self.terms, not_before=not_before),
             created_with=normalise(self._revision(1)["policy"]) if static else None,
-            rewritten=bool(minutes) and latest.get("created_at_ms", 0) / 1000 >= max(minutes.values()) + 60,
+            rewritten=bool(homes)
+            and self._rewritten(latest, min(minutes.get(rule.id[:8], 0) for rule in homes), minutes),
         )
+
+    def _rewritten(self, revision: dict[str, Any], oldest_approval: int, minutes: dict[str, int]) -> bool:
+        """Whether a revision since the oldest approval was made at a time when nobody decided anything."""
+        decided = set(minutes.values())
+        while (made := revision.get("created_at_ms", 0) / 1000) >= oldest_approval + 60:
+            if not {made // 60 * 60, (made + 2) // 60 * 60} & decided:  # A decision is noted just after its revision.
+                return True
+            if revision["version"] == 1:
+                break
+            revision = self._revision(revision["version"] - 1)
+        return False
 
     def _not_before(self) -> float:
         if self.lifetime != UNTIL_STOP:
