@@ -24,7 +24,7 @@ _PROFILE = record(
         "provider_type": text("The API that the endpoint speaks.", "openai", "anthropic", "nvidia"),
         "endpoint": text("The base URL. Without it, the inventory must give one."),
         "model": text("The model's id. Without it, the inventory must give one."),
-        "credential_env": text("The variable on the controller that supplies a first key."),
+        "credential_env": text("The variable on the controller that supplies a first key. It ends in _API_KEY."),
         "credential_default": text("What to send to a server that needs no key. Never a secret."),
         "timeout_secs": number("How long one call may take. The default is 60.", 1),
         "context_window": _CONTEXT,
@@ -106,8 +106,9 @@ def manifest_faults(manifest: Document) -> Iterator[Fault]:
         if profile.get("endpoint") and not re.fullmatch(r"https?://[^\s/@{}]+(/[^\s{}]*)?", profile["endpoint"]):
             message = "is not a plain URL. Write it like https://host/v1, with no password or template in it."
             yield Fault((*PROFILES_AT, name, "endpoint"), message)
-        if not re.fullmatch(r"([A-Z_][A-Z0-9_]*)?", profile.get("credential_env", "")):
-            message = "is not a variable's name. Write one like NVIDIA_API_KEY, never the key itself."
+        # Its value is sent to the profile's endpoint, so a blueprint may not name just any of the controller's secrets.
+        if not re.fullmatch(r"([A-Z][A-Z0-9_]*_API_KEY)?", profile.get("credential_env", "")):
+            message = "must be a variable's name that ends in _API_KEY, like NVIDIA_API_KEY, never the key itself."
             yield Fault((*PROFILES_AT, name, "credential_env"), message)
     for unused in filter(components.get, ("router", "identity")):
         message = "is not set up by this collection. Run it yourself if a profile needs it, or remove the section."

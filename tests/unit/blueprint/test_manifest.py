@@ -67,6 +67,7 @@ def test_requirement_24_an_image_must_be_pinned():
         ("0.0.116", "latest", ":4: max_openshell_version"),
         ("https://", "https://me:secret@", ":8: .*endpoint: is not a plain URL"),
         ("model: small", "credential_env: nvapi-secret", ":8: .* never the key itself"),
+        ("model: small", "credential_env: AWS_SECRET_ACCESS_KEY", ":8: .* ends in _API_KEY"),
         ("components:", "components:\n  sandbox: {name: My_Agent}", ":6: components.sandbox.name"),
     ],
 )
