@@ -150,10 +150,13 @@ def test_drift_is_named_and_repaired(lab, host, damage, steps):
     assert json.loads(host.run("~/.local/bin/openshell status -o json", OWNER).stdout)["status"] == "connected"
 
 
-def test_the_ports_stay_closed_through_a_reload_of_the_hosts_firewall(lab, host):
-    host.run("systemctl start nftables && systemctl reload nftables")
-    wait_for(lambda: f"nemoclaw-gateway-{OWNER}" in host.run("nft list tables").stdout, "our table")
-    host.run("systemctl restart docker")  # The reload took Docker's own rules too.
+def test_the_ports_stay_closed_whatever_happens_to_the_hosts_firewall(lab, host):
+    before = gateway_run(host)
+    for action in ("start", "reload", "restart", "stop"):
+        host.run(f"systemctl {action} nftables")
+        wait_for(lambda: f"nemoclaw-gateway-{OWNER}" in host.run("nft list tables").stdout, f"our table after {action}")
+    assert gateway_run(host) == before
+    host.run("systemctl restart docker")  # The flushes took Docker's own rules too.
 
 
 def test_requirement_29_dockers_other_settings_survive_an_edit(lab, host):

@@ -199,3 +199,18 @@ def test_an_archives_paths_are_not_followed(release_for, tmp_path):
     release = release_for("0.0.111", member="../../../{}")
     release.converge()
     assert list(tmp_path.rglob("openshell-gateway")) == [release.host.bin_dir / "openshell-gateway"]
+
+
+def test_an_adopted_gateway_stays_on_its_runtime_when_podman_arrives(monkeypatch):
+    monkeypatch.setattr(packaged, "_driver_in_use", lambda: "podman")
+    with pytest.raises(FleetError, match="openshell_runtime to podman"):
+        packaged.Packaged("", "").names(spec_for())
+    assert packaged.Packaged("", "").names(spec_for(), settled=True)["network"] == "openshell-docker"
+
+
+def test_a_gateway_with_its_database_elsewhere_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert not packaged.state_is_elsewhere()
+    (tmp_path / ".config/openshell").mkdir(parents=True)
+    (tmp_path / ".config/openshell/gateway.env").write_text("OPENSHELL_DB_URL=sqlite:/srv/gateway.db\n")
+    assert packaged.state_is_elsewhere()

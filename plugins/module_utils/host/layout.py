@@ -46,7 +46,7 @@ def layout(spec: dict[str, Any]) -> dict[str, Any]:
         "warnings": [],
     }
     if account and adopted:
-        names = run_as(account, lambda: Packaged.read().names(spec))
+        names = run_as(account, lambda: Packaged.read().names(spec, settled=bool(record)))
     return {
         "user": user,
         "runtime": runtime,
@@ -143,6 +143,10 @@ class Host:
     @property
     def has_unit(self) -> bool:
         return Path(self.layout["unit_dir"], self.layout["gateway_unit"]).exists()
+
+    @property
+    def firewall_hook(self) -> Path:
+        return Path(self.layout["unit_dir"], "nftables.service.d", f"nemoclaw-{self.user}.conf")
 
     @property
     def podman_unit(self) -> str:

@@ -36,11 +36,11 @@ class Packaged:
                 return found[1]
         return None
 
-    def names(self, spec: dict[str, Any]) -> dict[str, Any]:
-        """The names that its sandboxes already go by."""
+    def names(self, spec: dict[str, Any], settled: bool = False) -> dict[str, Any]:
+        """The names that its sandboxes already go by. Once `settled`, our unit names the driver."""
         runtime = spec["runtime"]
         driver = self.setting("compute_drivers", "OPENSHELL_DRIVERS") or _driver_in_use() or runtime
-        if driver != runtime:
+        if driver != runtime and not settled:
             raise FleetError(
                 f"The gateway that is already here runs its sandboxes with {driver}, and {runtime} would not see "
                 f"them. Set openshell_runtime to {driver}, or choose another openshell_user."
@@ -74,6 +74,13 @@ def _driver_in_use() -> str | None:
     sockets = ("/etc/systemd/user", Path.home() / ".config/systemd/user")
     enabled = any(os.path.lexists(Path(folder, "sockets.target.wants/podman.socket")) for folder in sockets)
     return "podman" if enabled else None if shutil.which("docker") is None else "docker"
+
+
+def state_is_elsewhere() -> bool:
+    """Whether the owner has a packaged gateway whose database is not in the usual place."""
+    settings = Packaged.read()
+    moved = any(settings.setting(name, name) for name in ("OPENSHELL_DB_URL", "XDG_STATE_HOME"))
+    return moved or (os.path.lexists(_wanted_link()) and not (Path.home() / GATEWAY_DATABASE).exists())
 
 
 def installed_version() -> str | None:

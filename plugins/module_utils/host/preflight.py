@@ -61,7 +61,7 @@ def preflight(host: Host, steps: set[str], ports: Sequence[int], names: Sequence
             **({"disk": _disk(host, first)} if "release" in steps else {}),
             **checks,
             **({"access": _access(host)} if "access" in steps else {}),
-            **({"adoption": _adoption(host)} if first and host.layout["adopted"] else {}),
+            **({"adoption": _adoption(host)} if first and host.account else {}),
         }
     report(_faults(host, checks), "Nothing was changed.")
 
@@ -239,7 +239,10 @@ def _access(host: Host) -> Iterator[Fault]:
 
 
 def _adoption(host: Host) -> Iterator[Fault]:
-    if version := run_as(host.owner, packaged.installed_version):
+    if run_as(host.owner, packaged.state_is_elsewhere):
+        found, needed = "a packaged gateway with its database elsewhere", f"it at ~/{packaged.GATEWAY_DATABASE}"
+        yield Fault("adoption", found, needed, "Move its state there, or choose another openshell_user.")
+    if host.layout["adopted"] and (version := run_as(host.owner, packaged.installed_version)):
         try:
             check_supported(version)
             check_direction(host.spec, version)

@@ -19,6 +19,7 @@ from ..resource import Change, Resource, difference
 from ..runtime import Runtime
 from ..systemd import systemctl
 from ..versions import version_key
+from .company import proxy_environment
 from .layout import Host
 from .packaged import GATEWAY_STATE, stop_user_unit
 from .system import find_program
@@ -125,9 +126,13 @@ class Release(Resource[Installed]):
                 )
 
     def _take_supervisor_from_image(self, target: Path) -> None:
+        from ..agent.registry_access import registry_access, registry_of
+
         runtime, image = Runtime(self.host.runtime), self.host.spec["supervisor_image"]
         advice = "Let the host pull that image, or give the supervisor's archive a line in openshell_checksums."
-        container = runtime.run("create", image, f"/{SUPERVISOR}", timeout=900).check(advice).text.split()[-1]
+        os.environ.update(proxy_environment(self.host.spec, self.host.proxy_credentials, "https"))
+        with registry_access(runtime.name, {registry_of(image)}, self.host.spec["ca"], {}):
+            container = runtime.run("create", image, f"/{SUPERVISOR}", timeout=900).check(advice).text.split()[-1]
         try:
             with tempfile.TemporaryFile() as file:
                 runtime.run("cp", f"{container}:/{SUPERVISOR}", "-", stdout_file=file.fileno()).check(advice)

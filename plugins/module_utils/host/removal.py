@@ -21,6 +21,9 @@ def remove_gateway(layout: dict[str, Any]) -> bool:
     record = host.record.load()
     if not record or record["adopted"]:
         return not host.has_unit
+    host.firewall_hook.unlink(missing_ok=True)
+    with suppress(OSError):
+        host.firewall_hook.parent.rmdir()
     Unit("removal", layout["gateway_unit"], None, layout["unit_dir"]).converge()
     run_as(host.owner, lambda: _remove_owners_part(host))
     Unit("removal", host.podman_unit, None, layout["unit_dir"]).converge()

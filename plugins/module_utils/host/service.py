@@ -16,7 +16,7 @@ from .company import proxy_environment, trusted_certificates
 from .layout import Host
 from .packaged import Packaged
 from .system import find_program, read_text
-from .units import gateway_config, gateway_unit
+from .units import firewall_hook, gateway_config, gateway_unit
 
 START_TIMEOUT = 90
 
@@ -42,6 +42,7 @@ class Service(Resource[Running]):
             "enabled": unit.enabled,
             "active": unit.active and not unit.stale,
             "gateway.toml": (read_text(self.host.folder / "gateway.toml") or "").splitlines(),
+            "firewall hook": (read_text(self.host.firewall_hook) or "").splitlines(),
             "environment": "current" if started == self._started_with() else "outdated",
         }
 
@@ -51,6 +52,7 @@ class Service(Resource[Running]):
             "enabled": True,
             "active": True,
             "gateway.toml": [] if self.host.layout["adopted"] else gateway_config(self.host).splitlines(),
+            "firewall hook": firewall_hook(self.host).splitlines(),
             "environment": "current",
         }
         return difference("gateway", live, wanted)
@@ -60,11 +62,12 @@ class Service(Resource[Running]):
         # The record is whole again only once the gateway has answered, so a run that dies here is finished later.
         host.remember(started=None)
         make_folder(host.folder, 0o755)
-        for name, (text, mode) in self._files().items():
+        files = {host.folder / name: content for name, content in self._files().items()}
+        for path, (text, mode) in {**files, host.firewall_hook: (firewall_hook(host), 0o644)}.items():
             if text:
-                write_atomically(host.folder / name, text.encode(), mode)
+                write_atomically(path, text.encode(), mode)
             else:
-                (host.folder / name).unlink(missing_ok=True)
+                path.unlink(missing_ok=True)
         if (host.folder / "proxy-login").exists():
             os.chown(host.folder / "proxy-login", host.owner.uid, host.owner.gid)
         self.unit.apply(self.unit.read(), change)

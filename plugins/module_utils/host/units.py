@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from ..systemd import quote
+from ..systemd import HEADER, quote
 from .firewall import Table, gateway_table, opening_rule, podman_table
 from .layout import Host
 
@@ -13,8 +13,6 @@ from .layout import Host
 SUPERVISOR_IMAGE = "localhost/nemoclaw-supervisor:installed"
 # A line for each request would flood the journal, as sandboxes poll every second.
 _LOG_LEVEL = "info,openshell_server::multiplex=warn"
-# A reload of nftables.service flushes every table, so ours are loaded again after it.
-_UNIT_SETTINGS = ["StartLimitIntervalSec=0", "ReloadPropagatedFrom=nftables.service"]
 _KEEP_RUNNING = ["Restart=always", "RestartSec=2"]
 
 
@@ -61,7 +59,7 @@ def gateway_unit(host: Host) -> str:
         f"Description=OpenShell gateway of {host.user}",
         f"Requires={runtime}",
         f"After={runtime} nftables.service systemd-user-sessions.service",
-        *_UNIT_SETTINGS,
+        "StartLimitIntervalSec=0",
         "\n[Service]",
         f"User={host.user}",
         f"EnvironmentFile={str(host.folder / 'gateway.env').replace('%', '%%')}",
@@ -83,7 +81,7 @@ def podman_unit(host: Host) -> str:
         f"Description=Podman for the OpenShell gateway of {host.user}",
         f"Requires=user@{uid}.service",
         f"After=user@{uid}.service nftables.service network.target",
-        *_UNIT_SETTINGS,
+        "StartLimitIntervalSec=0",
         "\n[Service]",
         f"User={host.user}",
         f"Environment=XDG_RUNTIME_DIR=/run/user/{uid}",
@@ -98,6 +96,18 @@ def podman_unit(host: Host) -> str:
         *_KEEP_RUNNING,
         "\n[Install]",
         "WantedBy=multi-user.target",
+    )
+
+
+def firewall_hook(host: Host) -> str:
+    """A drop-in for nftables.service, which flushes every table as it starts, reloads or stops."""
+    tables = {host.layout["gateway_unit"]: gateway_table(host), host.podman_unit: podman_table(host)}
+    units = [unit for unit, table in tables.items() if table]
+    if not units:
+        return ""
+    reload = quote("systemctl", "--no-block", "reload", *units)
+    return HEADER + _lines(
+        "[Service]", *(f"{when}=-{reload}" for when in ("ExecStartPost", "ExecReload", "ExecStopPost"))
     )
 
 
