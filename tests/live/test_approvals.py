@@ -59,6 +59,8 @@ def test_a_request_from_two_hosts_is_listed_approved_exported_applied_and_revoke
     lab.onboard(nemoclaw_presets=[str(preset)]).succeeded()
     assert [agent.fetch(site.url) for agent in agents] == [PAGE, PAGE]
 
+    assert operate(lab, "approvals", nemoclaw_approve=destination).succeeded().changed == []
+
     revoked = operate(lab, "approvals", nemoclaw_revoke=destination).succeeded()
     assert where(revoked.report, "approved") == {}
     assert "STILL ALLOWED" in revoked.output

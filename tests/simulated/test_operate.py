@@ -86,6 +86,9 @@ def test_a_quarantine_needs_no_gateway_and_ends_only_when_lifted(host, call):
     assert (container["running"], container["networks"]) == (False, ["none"])
     assert not call("quarantine")["changed"]
     assert call("quarantine", lift="other")["agents"] == []
+    assert call("status")["agents"][0]["health"] == "quarantined"
+    host.run(["docker", "network", "connect", "bridge", container["id"]])
+    assert call("status")["agents"][0]["health"] == "quarantine broken"
 
 
 def test_a_lift_starts_the_same_sandbox(host, call):

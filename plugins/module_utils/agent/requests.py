@@ -56,6 +56,7 @@ def _describe(rule: Rule, live: Requests, policy: Policy, decided: int) -> dict[
         "approved_at": approval and approval.approved_at,
         "ending": rule.id in live.ending,
         "declared_in": _declared_in(rule, policy.declared),
+        "path": None if rule.oddity else rule.binary,  # Not escaped, for an export.
         "endpoints": [] if rule.oddity else [one for one in granted if _reaches(one, rule)],
     }
 

@@ -19,6 +19,7 @@ from .key import revocation_record
 from .lifecycle import AgentSandbox
 from .owner import as_owner, identity
 from .plan import plan_agent
+from .quarantine import Quarantine
 from .requests import read_requests
 from .survey import survey
 from .turn import is_ready
@@ -49,6 +50,11 @@ def agent_status(agent: Agent, key_digest: str | None = None) -> dict[str, Any]:
         status |= as_owner(agent, lambda: _Reading(agent, key_digest).all())
     except FleetError as error:
         status["problems"] = [printable(error)]
+    if agent.state == "quarantined":
+        try:
+            status["health"] = "quarantine broken" if Quarantine(agent).plan() else "quarantined"
+        except FleetError as error:
+            status.update(health="unknown", problems=[*status["problems"], printable(error)])
     return {**status, "problems": [*status["problems"], *_upkeep_failures(agent)]}
 
 
@@ -121,8 +127,6 @@ class _Reading:
 
     def _health(self, found: dict[str, Any], changes: list[Change] | None) -> str:
         agent, phase = self.agent, found["phase"]
-        if agent.state == "quarantined":
-            return "quarantine broken" if phase == "Ready" else "quarantined"
         if phase != "Ready":
             return _NOT_RUNNING.get(phase, str(phase).lower())
         if not (serves(agent.spec["dashboard"]["port"], "/readyz") or self._or_none(lambda: is_ready(agent))):

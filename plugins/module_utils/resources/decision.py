@@ -12,7 +12,7 @@ from ..errors import FleetError
 from ..policy.hosts import host_matches, pattern_problem
 from ..printable import printable
 from ..resource import Change, Resource
-from .approvals import entries
+from .approvals import entries, find_home
 from .policy import LivePolicy, Policy
 from .rules import Rule, approve, read_rules, reject
 
@@ -125,7 +125,9 @@ class Decision(Resource[Requests]):
         return [
             rule
             for rule in self.chosen(live)
-            if (live.state(rule) in states[self.verb] or rule.id in renewed) and rule not in refused
+            if (live.state(rule) in states[self.verb] or rule.id in renewed)
+            and rule not in refused
+            and not (self.verb == APPROVE and find_home(rule, self.policy.declared))  # It needs no approval.
         ]
 
     def compare(self, live: Requests) -> Change | None:

@@ -57,8 +57,8 @@ def _rules(approvals: list[Data]) -> Data:
         for endpoint in one["endpoints"]:
             key = f"exported_{_slug(one['destination'], '_')[:40]}_{fingerprint(endpoint)[:6]}"
             binaries = rules.setdefault(key, {"endpoints": [endpoint], "binaries": []})["binaries"]
-            if {"path": one["program"]} not in binaries:
-                binaries.append({"path": one["program"]})
+            if {"path": one["path"]} not in binaries:
+                binaries.append({"path": one["path"]})
     return rules
 
 

@@ -18,7 +18,7 @@ def request(host="a.test", program="/usr/bin/curl", **fields):
     return {
         "id": "0123abcd", "destination": f"{host}:443", "program": program, "access": f"{host}:443 [L4]", "hits": 2,
         "state": "pending", "obstacle": None, "ending": False, "decided_before": False, "declared_in": [],
-        "endpoints": [{"host": host, "port": 443}], "exported_by": [], **fields,
+        "endpoints": [{"host": host, "port": 443}], "path": program, "exported_by": [], **fields,
     }  # fmt: skip
 
 
@@ -122,7 +122,7 @@ def test_a_mistyped_destination_is_no_success():
 def test_an_export_keeps_programs_apart_says_what_it_widens_and_overwrites_nothing(tmp_path):
     approved = {"state": "approved", "exported_by": ["**.test"]}
     requests = [
-        request("a.test", **approved),
+        request("a.test", r"/opt/caf\xe9", path="/opt/café", **approved),
         request("b.test", "/tmp/x: #'", **approved),
         request("c.test", "/**", obstacle="a pattern", **approved),
     ]
@@ -132,7 +132,7 @@ def test_an_export_keeps_programs_apart_says_what_it_widens_and_overwrites_nothi
 
     rules = yaml.safe_load(report.files[str(file)])["network_policies"].values()
     granted = [(rule["endpoints"][0]["host"], rule["binaries"]) for rule in rules]
-    assert granted == [("a.test", [{"path": "/usr/bin/curl"}]), ("b.test", [{"path": "/tmp/x: #'"}])]
+    assert granted == [("a.test", [{"path": "/opt/café"}]), ("b.test", [{"path": "/tmp/x: #'"}])]
     for widening in ("private address", "not inspected", "any program at /tmp/x", "does not end"):
         assert widening in report.text
     file.write_text("edited")
