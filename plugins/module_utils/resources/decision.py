@@ -168,7 +168,7 @@ def presumed_declared(live: LivePolicy, revoking: Choice) -> dict[str, Any]:
         others = [one for one in entry.get("binaries", []) if one["path"] != approval.rule.binary]
         if others:
             entry["binaries"] = others
-        elif not approval.merged or revoking.naming(approval.rule):
+        elif approval.merged_into is None or revoking.naming(approval.rule):
             entries(declared).pop(approval.home, None)
     return declared
 
