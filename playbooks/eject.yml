@@ -5,8 +5,6 @@
 - name: Eject
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false
-  serial: "{{ nemoclaw_batches | default([1, 10, '25%']) }}"
-  max_fail_percentage: "{{ nemoclaw_max_fail_percentage | default(0) }}"
   vars:
     ansible_pipelining: true
   tasks:

@@ -19,9 +19,14 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.render im
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import SourceAccess, is_remote
 
 from .target import Target
-from .variables import Encrypted, literal, parse_settings
+from .variables import Encrypted, Template, literal, parse_settings
 
 WORKSPACE = "nemoclaw"
+_PROXY_LOGIN = "openshell_proxy_credentials"
+# Unlike a key, the host does not keep it: a run without it would take it away from the gateway.
+_ASK_AGAIN = Template(
+    f"{{{{ undef(hint='The login of the proxy is not saved. Add -e @FILE, with {_PROXY_LOGIN} in FILE.') }}}}"
+)
 # Saved, these would rebuild the sandbox, or take its key, on every run.
 _ORDERS = ("nemoclaw_replace", "nemoclaw_revoke_key", "nemoclaw_migrate_overwrite")
 _SECRET_ENDINGS = ("_key", "_token", "_credentials", "_password", "_pass", "blueprint_proxy")
@@ -87,6 +92,8 @@ class Choices:
     def for_this_machine(self, target: Target) -> dict[str, Any]:
         """With the names that tie the saved answers to one agent."""
         variables = self.variables(target.saved)
+        if _PROXY_LOGIN in self.for_one_run():
+            variables[_PROXY_LOGIN] = _ASK_AGAIN if self.settings[_PROXY_LOGIN] else None
         known = {**target.saved, **variables}
         owner = known.get("openshell_user") or (getpass.getuser() if os.geteuid() else os.environ.get("SUDO_USER"))
         if not owner:

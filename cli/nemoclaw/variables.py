@@ -15,6 +15,10 @@ class Literal(str):
     __slots__ = ()
 
 
+class Template(str):
+    __slots__ = ()
+
+
 class Encrypted(str):
     __slots__ = ()
 
@@ -30,6 +34,7 @@ class _Dumper(yaml.SafeDumper):
 _Loader.add_constructor("!unsafe", lambda _, node: Literal(node.value))
 _Loader.add_constructor("!vault", lambda _, node: Encrypted(node.value))
 _Dumper.add_representer(Literal, lambda dumper, text: dumper.represent_scalar("!unsafe", str(text)))
+_Dumper.add_representer(Template, lambda dumper, text: dumper.represent_str(str(text)))
 _Dumper.add_representer(Encrypted, lambda dumper, text: dumper.represent_scalar("!vault", str(text), style="|"))
 
 

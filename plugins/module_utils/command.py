@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Optional
 
 from .errors import FleetError
-from .host.company import proxy_environment
+from .host.company import proxy_environment, trusted_certificates
 from .host.packages import PackageManager
 from .process import run
 from .records import fingerprint, locked, make_folder, write_atomically
@@ -68,11 +68,7 @@ class Command(Resource[Optional[str]]):
         make_folder(self.folder, 0o755)
         with locked(self.folder / "lock"):
             run([self._python(), "-m", "venv", "--clear", str(self.environment)], timeout=PATIENCE).check()
-            pip = [str(self.environment / "bin/python"), "-m", "pip", "install", "--quiet", "--no-input"]
-            proxied = {**os.environ, **proxy_environment(self.host, self.proxy_credentials, "http", "https")}
-            run([*pip, "--disable-pip-version-check", *self._requirements()], env=proxied, timeout=PATIENCE).check(
-                "For a host with no package index, name a folder of wheels for its platform in nemoclaw_command."
-            )
+            self._install()
             if not self._runs():
                 raise FleetError(
                     f"{self.source} was installed, and gave no nemoclaw that runs. Check nemoclaw_command."
@@ -81,6 +77,17 @@ class Command(Resource[Optional[str]]):
             for old in self.folder.iterdir():
                 if old != self.environment and (old / "pyvenv.cfg").exists():
                     shutil.rmtree(old)
+
+    def _install(self) -> None:
+        pip = [str(self.environment / "bin/python"), "-m", "pip", "install", "--quiet", "--no-input"]
+        environment = {**os.environ, **proxy_environment(self.host, self.proxy_credentials, "http", "https")}
+        if self.host["ca"]:
+            bundle = self.environment / "ca.pem"
+            bundle.write_text(trusted_certificates(self.host))
+            environment.update(PIP_CERT=str(bundle), GIT_SSL_CAINFO=str(bundle))
+        run([*pip, "--disable-pip-version-check", *self._requirements()], env=environment, timeout=PATIENCE).check(
+            "For a host with no package index, name a folder of wheels for its platform in nemoclaw_command."
+        )
 
     def _requirements(self) -> list[str]:
         wheels = self.wheels or []

@@ -36,7 +36,7 @@ def native(target: Target, choices: Choices) -> None:
     They need a running OpenShell gateway, and read the key from the variable that they name. What they make has no
     upkeep, backups or supervised dashboard, and the other verbs do not know of it.
     """
-    variables = literal(choices.variables(None if target.inventory else target.saved))
+    variables = {**literal(choices.variables(None if target.inventory else target.saved)), **choices.for_one_run()}
     run = target.play(OWN_PLAYBOOKS / "resolve.yml", variables, steps=False, sudo=False).check()
     resolved = list(run.results("nemoclaw_resolve").values())
     if len(resolved) != 1:

@@ -15,7 +15,7 @@ from .install import CONFIG, SHARED_DATABASE, Install
 from .zstd import MAGIC, unpacked
 
 # What OpenClaw keeps for itself, and makes again.
-_REMADE = ("agents", "cache", "config-journal", "logs", "migration", CONFIG, "plugin-skills", "state", "tmp")
+REMADE = ("agents", "cache", "config-journal", "logs", "migration", CONFIG, "plugin-skills", "state", "tmp")
 _BOOKKEEPING = ("$schema", "auth", "channels", "gateway", "meta", "models", "wizard")
 _KNOWN = {
     "credentials": "sign-ins of chat channels",
@@ -46,10 +46,10 @@ class Cargo:
         credentials, cargo = Credentials.read(install), cls()
         with conversations.opened(install.database) as database:
             cargo.conversations = sum(1 for _ in conversations.rows(database, "session_nodes"))
-            _refuse_keys(conversations.holding(database, credentials.model_keys))
+            _refuse_keys(conversations.holding(database, credentials.gateway_secrets))
         for place, folder in install.folders.items():
             is_talk = place.endswith("sessions")
-            cargo._add(place, folder, credentials.model_keys if is_talk else credentials.all_secrets, is_talk)
+            cargo._add(place, folder, credentials.gateway_secrets if is_talk else credentials.all_secrets, is_talk)
         cargo.left += [*_left_settings(install), *_left_state(install)]
         return cargo
 
@@ -101,8 +101,9 @@ def _holds(path: Path, secrets: set[bytes]) -> bool:
 def _refuse_keys(places: list[str]) -> None:
     if places:
         raise FleetError(
-            f"A model key stands in the text of {', '.join(places[:5])}, and would go into the sandbox with it. "
-            "Replace that key with a new one, at its vendor and in OpenClaw, or delete the conversation. "
+            f"A model key or a bot's token stands in the text of {', '.join(places[:5])}, "
+            "and would go into the sandbox with it. "
+            "Replace it with a new one, at its vendor and in OpenClaw, or delete the conversation. "
             "Nothing was changed."
         )
 
@@ -119,7 +120,7 @@ def _left_state(install: Install) -> Iterator[str]:
     carried = install.folders.values()
     for path in sorted(install.state.iterdir()):
         only_our_plugin = path.name == "extensions" and {one.name for one in path.glob("*")} <= {"nemoclaw"}
-        if not (path.name.startswith(_REMADE) or path.resolve() in carried or only_our_plugin):
+        if not (path.name.startswith(REMADE) or path.resolve() in carried or only_our_plugin):
             yield f"{path}: {_KNOWN.get(path.name, 'not known to be safe to carry')}"
     yield from (f"the agent {path.name}" for path in sorted(install.state.glob("agents/*")) if path.name != "main")
     if (personal := Path.home() / ".agents/skills").is_dir():

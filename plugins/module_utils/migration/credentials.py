@@ -92,14 +92,16 @@ class Credentials:
         return written.strip()
 
     @property
-    def model_keys(self) -> set[bytes]:
+    def gateway_secrets(self) -> set[bytes]:
+        """Model keys and channels' tokens: what only a gateway may hold."""
         stored = {value for one in self.profiles for value in _secrets_in(one)}
+        stored |= {self._value(value) or "" for value in _secrets_in(self.install.setting("channels"))}
         return _searchable(stored | {one.key for one in self.providers if one.key})
 
     @property
     def all_secrets(self) -> set[bytes]:
         named = {self._value(value) or "" for value in _secrets_in([self.install.config, self.environment])}
-        return self.model_keys | _searchable(named)
+        return self.gateway_secrets | _searchable(named)
 
 
 def _stores(install: Install) -> Iterator[dict[str, Any]]:

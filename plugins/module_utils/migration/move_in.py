@@ -15,7 +15,6 @@ from ..agent.container_io import agents_user, beside, listing, streaming
 from ..agent.halt import halt
 from ..agent.key import revocation_record
 from ..agent.pause import files_lock
-from ..agent.volume_files import read_file
 from ..errors import FleetError
 from ..printable import printable
 from ..records import Record, own_dir
@@ -41,7 +40,12 @@ def journal(agent: Agent) -> Record:
 
 def holds_migrated_files(agent: Agent, noted: dict[str, Any]) -> bool:
     """Not once the agent has been removed, made anew, or restored to a time before the migration."""
-    return bool(agent.root_record("agent").load()) and read_file(agent, "state", SEAL, None) == noted["seal"].encode()
+    volume, made = agent.volumes["state"], agent.record("made").load()
+    if not (agent.root_record("agent").load() and made and agent.runtime.inspect("volume", volume)):
+        return False
+    read = ["sh", "-c", 'if [ -f "$0" ]; then head -c 100 "$0"; fi', f"/mnt/{SEAL}"]
+    outcome = agent.runtime.throwaway(made["image_id"], {volume: "/mnt:ro"}, *read)
+    return bool(outcome.check("The agent's files cannot be read. Onboard it, then run again.").text == noted["seal"])
 
 
 def snapshot_folder(agent: Agent) -> Path:
@@ -91,10 +95,11 @@ class Migration:
         agent, declared = self.agent, self.agent.root_record("agent").load()
         if agent.state == "quarantined":
             raise FleetError(f"{agent.name} is quarantined. Nothing goes into it until that is lifted.")
+        if agent.state != "running":
+            raise FleetError(f"A migration starts the agent, and nemoclaw_state is {agent.state}. Set it to running.")
         if stage == RETURNED:
             raise FleetError(f"An eject of {agent.name} was interrupted. Run it again first.")
-        idle = stage == PARKED or (stage == EJECTED and declared and declared["spec"]["state"] == "stopped")
-        if declared and not idle and not overwrite:
+        if declared and stage != PARKED and not overwrite:
             raise FleetError(
                 f"The agent {agent.name} exists already, and the host's conversations and workspace would replace "
                 "its own. To go ahead, after a backup of it, set nemoclaw_migrate_overwrite=true (--force)."
@@ -110,16 +115,21 @@ class Migration:
         cli, credentials = self.agent.cli, Credentials.read(self.install)
         if revocation_record(self.agent).load():
             raise FleetError("This host's keys were revoked. Lift that with nemoclaw_api_key before you migrate.")
+        noted, verified = journal(self.agent).load(), self.agent.record("verified")
+        ours = noted.get("stage") == PARKED and noted["inference"]  # A migration that failed, perhaps on its key.
         with cli.lock():
             changed = bool(Workspace(cli).converge()[0])
             for name, wanted in providers.items():
                 key = {wanted["credential"]: Secret.of(str(credentials.provider(name).key))}
                 provider = Provider(cli, wanted["name"], wanted["type"], key, wanted["config"])
                 live = provider.read()
-                proven = self.agent.record("verified").load().get("keys", {})
-                ours_and_untried = journal(self.agent).load().get("stage") == PARKED and not proven
-                if live is None or ours_and_untried:
-                    changed |= bool(provider.converge()[0])
+                if live is None or (ours and not verified.load().get("grounds")):
+                    change, stored = provider.converge()
+                    changed |= bool(change)
+                    # It has served the host's OpenClaw, so a key in the controller's environment must not replace it.
+                    known = verified.load()
+                    proven = {stored.id: stored.version} if stored else {}
+                    verified.save({**known, "keys": {**known.get("keys", {}), **proven}})
         return changed
 
     def park(self, inference: dict[str, Any], report: dict[str, Any]) -> str:

@@ -21,8 +21,9 @@ from ..errors import FleetError
 from ..printable import printable
 from ..resources.copy import checksum
 from . import conversations
+from .cargo import REMADE
 from .install import DATABASE, SHARED_DATABASE, Install
-from .move_in import EJECTED, MIGRATED, RETURNED, holds_migrated_files, journal, snapshot_folder
+from .move_in import EJECTED, MIGRATED, RETURNED, SEAL, holds_migrated_files, journal, snapshot_folder
 from .service import Service
 from .snapshot import take_snapshot
 
@@ -82,7 +83,7 @@ def _check(agent: Agent, overwrite: bool) -> str:
 def _take_back(agent: Agent) -> dict[str, Any]:
     noted = journal(agent).load()
     install = Install.read(noted["source"])
-    report = noted["report"] if noted["stage"] == RETURNED else {"to": noted["source"]}
+    report = noted["report"] if noted["stage"] == RETURNED else {"to": noted["source"], "returned": ["nothing"]}
     with agent.cli.lock(), files_lock(agent):
         if agent.root_record("agent").load():
             halt(agent)
@@ -122,6 +123,8 @@ class Return:
                         shutil.copyfileobj(content, file)
                 elif target := self._target(name):
                     self._place(name, member, content, target)
+                elif _is_foreign(name, self.install):
+                    self.left.append(f"{STATE_PATH}/{name}: not part of the agent main")
             self._conversations(Path(scratch))
         gone = [(name, self._target(name)) for name in carried if name not in seen]
         deleted = [path for name, path in gone if path and _is_safe(path) and _sum(path) == carried[name]]
@@ -192,6 +195,14 @@ class Return:
             with conversations.opened(shared) as database:
                 jobs = conversations.scheduled_jobs(database)
             self.left += [f"{jobs} scheduled job(s)"] * bool(jobs)
+
+
+def _is_foreign(name: str, install: Install) -> bool:
+    """Another agent, or anything else at the top of the state folder that OpenClaw would not make again."""
+    parent, leaf = os.path.split(name)
+    if parent == "agents":
+        return leaf != "main"
+    return not (parent or name in install.folders or name.startswith((*REMADE, SEAL)))
 
 
 def _is_safe(target: Path) -> bool:

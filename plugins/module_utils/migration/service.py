@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,10 +34,21 @@ class Service:
         environment = {**os.environ, "XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"}
         return run(["systemctl", "--user", verb, self.unit], env=environment, timeout=360)
 
+    @property
+    def _is_this_installs(self) -> bool:
+        """A copy of a state folder has no service, though the original may."""
+        file = self._folder / self.unit
+        usual = (Path.home() / ".openclaw").resolve() == self.install.state
+        names_it = rf"={re.escape(str(self.install.state))}[\s\"]"
+        return file.exists() and (usual or bool(re.search(names_it, file.read_text(errors="replace"))))
+
     def read(self) -> dict[str, bool]:
         """By the unit's files where it can, since the owner's systemd runs only while they are logged in."""
-        exists = (self._folder / self.unit).exists()
-        return {"enabled": os.path.lexists(self._link), "active": exists and self._systemctl("is-active").rc == 0}
+        ours = self._is_this_installs
+        return {
+            "enabled": ours and os.path.lexists(self._link),
+            "active": ours and self._systemctl("is-active").rc == 0,
+        }
 
     def refuse_other_processes(self) -> None:
         if others := [pid for pid in self._users() if self.unit not in _text(pid, "cgroup")]:
@@ -46,9 +58,11 @@ class Service:
             )
 
     def turn_off(self) -> None:
-        if self.read()["active"]:
+        live = self.read()
+        if live["active"]:
             self._systemctl("stop").check()
-        self._link.unlink(missing_ok=True)
+        if live["enabled"]:
+            self._link.unlink()
         if not wait_for(lambda: not self._users(), 10):
             raise FleetError(f"OpenClaw still runs on the host (process {self._users()[0]}). Stop it, then run again.")
 

@@ -1,4 +1,18 @@
 ---
+- name: Take OpenShell from the offline bundle
+  when: nemoclaw_bundle | default('', true) | length > 0
+  block:
+    - name: Plan the host
+      become: true
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_plan:
+        host: "{{ __openshell_inputs }}"
+      register: __nemoclaw_plan
+
+    - name: Open the bundle
+      ansible.builtin.include_tasks: open_bundle.yml
+
 - name: Bring the host to a running gateway
   ansible.builtin.include_role:
     name: nemoclaw.fleet.openshell

@@ -6,6 +6,7 @@ from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import Fleet
 from nemoclaw import answers
 from nemoclaw.choices import Choices
 from nemoclaw.questions import interview
+from nemoclaw.target import Target
 from nemoclaw.variables import literal, parse_settings
 
 SAVED = {"nemoclaw_profile": "compatible", "nemoclaw_endpoint": "https://llm.test/v1", "nemoclaw_model": "m"}
@@ -82,3 +83,10 @@ def test_enter_takes_the_defaults_and_the_key_in_the_environment(monkeypatch):
     assert choices.variables({}) == {**dict.fromkeys(SAVED), "nemoclaw_profile": "default", "nemoclaw_presets": []}
     assert choices.key is None
     assert "takes $NVIDIA_API_KEY" in screen
+
+
+def test_a_proxys_login_is_saved_as_a_reminder_and_not_left_out():
+    choices = Choices(settings={"openshell_proxy_credentials": "me:secret", "openshell_user": "me"})
+    answers.save(literal(choices.for_this_machine(Target())))
+    assert "me:secret" not in answers.path().read_text()
+    assert "openshell_proxy_credentials: '{{ undef(" in answers.path().read_text()

@@ -7,6 +7,8 @@ from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import Fleet
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.migration import conversations, json5, snapshot
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.migration.cargo import Cargo
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.migration.credentials import Credentials
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.migration.install import Install
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.migration.service import Service
 
 KEY = "sk-test-0123456789abcdef"
 CUSTOM = {"models": {"providers": {"mine": {"baseUrl": "https://llm.test/v1/", "apiKey": KEY}}}}
@@ -86,8 +88,22 @@ def test_secrets_and_links_that_lead_out_stay_behind_and_are_listed(state):
 def test_a_conversation_that_holds_a_model_key_stops_the_migration(state, message):
     state.configure(CUSTOM)
     state.sql("INSERT INTO transcript_events VALUES ('s1', 2, ?, ?)", *message)
-    with pytest.raises(FleetError, match="model key stands in the text of agent:main:main"):
+    with pytest.raises(FleetError, match="stands in the text of agent:main:main"):
         Cargo.of(state.install)
+
+
+def test_so_does_one_that_holds_a_bots_token(state):
+    state.configure({"channels": {"telegram": {"botToken": "123456:bot-token-value"}}})
+    state.sql("INSERT INTO transcript_events VALUES ('s1', 2, 'use 123456:bot-token-value', NULL)")
+    with pytest.raises(FleetError, match="stands in the text"):
+        Cargo.of(state.install)
+
+
+def test_a_copy_of_a_state_folder_leaves_the_originals_service_alone(state, sandboxed):
+    unit = state.write("../.config/systemd/user/openclaw-gateway.service", f"Environment=STATE={state.folder}\n")
+    link = state.write("../.config/systemd/user/default.target.wants/openclaw-gateway.service", unit.name)
+    Service(Install.read(str(sandboxed.folder))).turn_off()
+    assert link.exists()
 
 
 def test_the_carried_database_has_no_trace_of_credentials(state, tmp_path):

@@ -48,10 +48,11 @@ def test_the_agent_writes_nothing_outside_its_folders(state, sandboxed, merge, t
     (tmp_path / "private").mkdir()
     state.write("workspace/f", "x")
     (state.folder / "workspace/out").symlink_to(tmp_path / "private")
-    for name in ("workspace/out/planted", "openclaw.json", "extensions/evil/index.js", ".env"):
+    for name in ("workspace/out/planted", "openclaw.json", "extensions/evil/index.js", "agents/other/x", ".env"):
         sandboxed.write(name, "planted")
     (sandboxed.folder / "workspace/link").symlink_to("/etc/passwd")
-    assert len(merge()["left_in_the_sandbox"]) == 2
+    left = [line.partition(":")[0].removeprefix("/sandbox/.openclaw/") for line in merge()["left_in_the_sandbox"]]
+    assert left == [".env", "agents/other", "extensions", "workspace/link", "workspace/out/planted"]
     assert not list((tmp_path / "private").iterdir())
     assert sorted(path.name for path in state.folder.iterdir()) == ["agents", "openclaw.json", "workspace"]
     assert not (state.folder / "workspace/link").is_symlink()
