@@ -39,7 +39,7 @@
 - name: Roll out
   hosts: "{{ ([] if __nemoclaw_rollout.failed else __nemoclaw_rollout.waiting) or '!all' }}"
   gather_facts: false
-  serial: "{{ nemoclaw_batches | default([10, '25%']) }}"
+  serial: "{{ __nemoclaw_batches }}"
   vars:
     ansible_pipelining: true
   vars_files:

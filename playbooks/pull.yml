@@ -15,8 +15,7 @@
     - name: Build here, unless nemoclaw_image names a ready image
       ansible.builtin.set_fact:
         nemoclaw_image_builder: null
-        nemoclaw_image_registry: null
-        nemoclaw_image_archives: null
+        __nemoclaw_alone: true
 
 - name: Onboard this machine
   ansible.builtin.import_playbook: onboard.yml

@@ -30,7 +30,7 @@ class ActionModule(FleetAction):
                 raise FleetError("Say where the bundle is to go, with -e nemoclaw_bundle=FOLDER.")
             folder = Path(inputs["bundle"]).expanduser().absolute()
             if args["state"] == "started":
-                return self._start(folder, inputs, resolve_host(args["host"]), args["architecture"])
+                return self._start(folder, inputs, resolve_host(args["host"], self.locate), args["architecture"])
             digest, changed = seal(folder)
         except OSError as error:
             raise FleetError(f"{error}. Fix that on the controller, then run again.") from error

@@ -31,6 +31,7 @@ class ActionModule(FleetAction):
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
         self.variables, self.host, self.inputs = task_vars, dict(args["host"]), typed(args["inputs"])
+        self.builder = task_vars["inventory_hostname"]
         self.blueprint = open_blueprint(self.inputs, self.locate)
         self.image = resolve_image(self.blueprint, self.inputs)
         purposes = {"use": self._use, "supply": self._supply, "publish": self._publish, "bundle": self._bundle}
@@ -46,11 +47,11 @@ class ActionModule(FleetAction):
             bundle.require(f"{IMAGES}/{shelf.name}", f"the image {shelf.reference} for {architecture}")
             bundle.verify(f"{IMAGES}/{shelf.name}")
             return self._load(shelf.archive, bundle.files[f"{IMAGES}/{shelf.archive.name}"])
-        if not self.image["inputs"]:
+        if not self.image["inputs"] or self.variables.get("__nemoclaw_alone"):
             return self._run(self._source())
         shelf = self._shelf(architecture)
         with shelf.lock():
-            if not (entry := shelf.find()):
+            if not (entry := shelf.find(self.builder if self.builder == self.inputs["image_builder"] else None)):
                 return self._share(shelf) if self._is_wanted_elsewhere() else self._run(self._source())
         if "pinned" in entry:
             advice = "If the registry has lost the image, push it again with the playbook nemoclaw.fleet.image."
@@ -61,8 +62,9 @@ class ActionModule(FleetAction):
         """The builder is contacted only if the controller does not know the image yet."""
         builder, shelf = str(self.inputs["image_builder"]), self._shelf(architecture)
         with shelf.lock():
-            if shelf.find():
+            if shelf.find(builder):
                 return {"changed": False}
+            self.builder = builder
             self._take_settings_of(builder)
             try:
                 if (own := self._architecture()) != architecture:
@@ -93,7 +95,7 @@ class ActionModule(FleetAction):
     def _stock(self, shelf: Shelf, afresh: bool = False) -> Result:
         """A registry is always pushed to, since only that shows what it holds."""
         with shelf.lock():
-            if not shelf.registry and not afresh and shelf.find():
+            if not shelf.registry and not afresh and shelf.find(self.builder):
                 return {"changed": False, "shared": str(shelf.archive)}
             return self._share(shelf)
 
@@ -101,11 +103,11 @@ class ActionModule(FleetAction):
         before = shelf.find()
         if shelf.registry:
             result = self._run({**self._source(), "push": shelf.tag})
-            shelf.note_push(result["digest"])
+            shelf.note_push(result["digest"], self.builder)
         else:
             remote = self._remote_archive()
             result = self._run({**self._source(), "save": remote})
-            shelf.store(lambda draft: self._connection.fetch_file(remote, str(draft)), result["sha256"])
+            shelf.store(lambda draft: self._connection.fetch_file(remote, str(draft)), result["sha256"], self.builder)
         after = shelf.find()
         shared = after.get("pinned", str(shelf.archive))
         return {**result, "changed": result["changed"] or after != before, "shared": shared}
@@ -129,7 +131,7 @@ class ActionModule(FleetAction):
         return self._run({"load": remote, "sha256": checksum})
 
     def _run(self, job: dict[str, Any]) -> Result:
-        login_for = self.image["pinned"] or registry(self.inputs) or job.get("build_args", {}).get("BASE_IMAGE")
+        login_for = registry(self.inputs) or self.image["pinned"] or job.get("build_args", {}).get("BASE_IMAGE")
         logins = {
             "proxy_credentials": self.host["proxy_credentials"],
             "registry_credentials": self.inputs["image_registry_credentials"],
@@ -146,7 +148,7 @@ class ActionModule(FleetAction):
 
     def _host_spec(self) -> dict[str, Any]:
         """A builder need not run sandboxes, so what they could not do is no fault here."""
-        spec = resolve_host({**self.host, "proxy_sandboxes": False})
+        spec = resolve_host({**self.host, "proxy_sandboxes": False}, self.locate)
         return {name: spec[name] for name in ("user", "runtime", "proxy", "no_proxy", "ca")}
 
     def _take_settings_of(self, builder: str) -> None:

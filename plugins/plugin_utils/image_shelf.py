@@ -44,16 +44,18 @@ class Shelf:
         """Held by whoever may build, so that every fork and every other run waits for that one build."""
         return locked(self.folder / f".{self.name}.lock", timeout=3 * TIMEOUT)
 
-    def find(self) -> dict[str, Any]:
-        """`pinned`, or the archive's `sha256`. An archive that is lost or damaged counts as none."""
+    def find(self, builder: str | None = None) -> dict[str, Any]:
+        """`pinned`, or the archive's `sha256`. A lost or damaged archive counts as none, as does another's build."""
         entry = self._record.load()
+        if builder and entry.get("builder") != builder:
+            return {}
         intact = "pinned" in entry or (self.archive.is_file() and sha256(self.archive) == entry.get("sha256"))
         return entry if intact else {}
 
-    def note_push(self, digest: str) -> None:
-        self._record.save({"image": self.reference, "pinned": f"{self.registry}@{digest}"})
+    def note_push(self, digest: str, builder: str) -> None:
+        self._record.save({"image": self.reference, "builder": builder, "pinned": f"{self.registry}@{digest}"})
 
-    def store(self, fetch: Callable[[Path], object], checksum: str) -> None:
+    def store(self, fetch: Callable[[Path], object], checksum: str, builder: str) -> None:
         draft = self.folder / f".{self.name}.part"
         try:
             fetch(draft)
@@ -62,4 +64,4 @@ class Shelf:
             draft.replace(self.archive)
         finally:
             draft.unlink(missing_ok=True)
-        self._record.save({"image": self.reference, "sha256": checksum})
+        self._record.save({"image": self.reference, "builder": builder, "sha256": checksum})

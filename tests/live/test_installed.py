@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import yaml
@@ -12,6 +13,7 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.archives 
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.tree import read_folder
 from tests.live import fleet_tools
 from tests.live.harness import KEY, REPLY, Agent, cache
+from tests.live.harness.servers import file_from
 from tests.live.harness.shell import sh
 
 GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -71,7 +73,8 @@ def test_ansible_pull_onboards_a_laptop_from_the_example_site(lab, host, tarball
     (site / "inventory/host_vars/laptop-01.yml").write_text(yaml.safe_dump(ours))
     commit(site)
 
-    packages = lab.serve(fleet_tools.debian_packages(cache.HOST_SUITE, "ansible-core git python3-requests"))
+    folder = fleet_tools.debian_packages(cache.HOST_SUITE, "ansible-core git python3-requests")
+    packages = lab.serve(lambda request: file_from(folder, unquote(request.path)))
     host.put("/etc/apt/sources.list", f"deb [trusted=yes] {packages.url} ./\n")
     host.run("apt-get update && apt-get install --yes --no-install-recommends ansible-core git python3-requests")
     host.run("rm /etc/sudoers.d/admin")

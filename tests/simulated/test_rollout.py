@@ -72,7 +72,7 @@ def test_laptops_that_are_off_stop_nothing_and_the_builder_leads(roll_out):
 
 
 def test_a_batch_is_finished_and_then_too_many_failures_stop_the_next(roll_out):
-    run = roll_out("good1 broken1 good2 broken2 good3 good4", nemoclaw_batches=2, nemoclaw_max_fail_percentage=35)
+    run = roll_out("good1 broken1 good2 broken2 good3 good4", nemoclaw_batches="[2,2]", nemoclaw_max_fail_percentage=35)
     assert run.failed().outcome["changed"] == ["good1", "good2", "good3"]
     assert run.outcome["held_back"] == ["good4"]
 

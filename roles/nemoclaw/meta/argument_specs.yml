@@ -107,8 +107,8 @@ argument_specs:
         type: raw
         no_log: true
         description: >-
-          A C(user:password) for one registry, that of the first of these to be set: O(nemoclaw_image),
-          O(nemoclaw_image_registry), and the build argument C(BASE_IMAGE).
+          A C(user:password) for one registry, that of the first of these to be set: O(nemoclaw_image_registry),
+          O(nemoclaw_image), and the build argument C(BASE_IMAGE).
       nemoclaw_bundle_digest:
         type: str
         description: The bundle's digest, as C(bundle.yml) prints it. Required with O(nemoclaw_bundle).

@@ -83,10 +83,11 @@ def test_registries_are_told_from_accounts():
 def test_an_archive_is_kept_only_if_whole_and_only_for_its_architecture(tmp_path):
     shelf, checksum = Shelf(tmp_path, "agent:1", "x86_64"), hashlib.sha256(b"image").hexdigest()
     with pytest.raises(FleetError, match="damaged"):
-        shelf.store(lambda draft: draft.write_bytes(b"ima"), checksum)
+        shelf.store(lambda draft: draft.write_bytes(b"ima"), checksum, "desk")
     assert list(tmp_path.iterdir()) == []
-    shelf.store(lambda draft: draft.write_bytes(b"image"), checksum)
+    shelf.store(lambda draft: draft.write_bytes(b"image"), checksum, "desk")
     assert shelf.find()["sha256"] == checksum
+    assert (bool(shelf.find("desk")), shelf.find("trusted")) == (True, {})
     assert Shelf(tmp_path, "agent:1", "aarch64").find() == {}
     shelf.archive.write_bytes(b"other")
     assert shelf.find() == {}
