@@ -32,7 +32,6 @@ class UnitState:
     enabled: bool
     active: bool
     stale: bool = False  # The file has changed since systemd read it.
-    restarting: bool = False
 
 
 @dataclass
@@ -60,7 +59,6 @@ class Unit(Resource[UnitState]):
             self.path.read_text().removeprefix(HEADER),
             enabled=state["UnitFileState"] == "enabled",
             active=state["ActiveState"] == "active",
-            restarting=state["ActiveState"] == "activating",
             stale=state["NeedDaemonReload"] == "yes",
         )
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,8 +21,6 @@ from .errors import FleetError
 from .host.layout import layout
 from .host.plan import plan_host
 from .resource import Change
-from .resources.forward import Forward
-from .systemd import UnitState
 
 # The order in which the role takes the agent's steps.
 STEPS = (
@@ -46,7 +43,7 @@ def plan_workstation(
     forward = agent.forward
     ports = [forward.port] if forward.state == "present" and not forward.unit.path.exists() else []
     host_changes = plan_host(host_spec, host, ports, _names_to_resolve(agent)) if with_host else []
-    forward_state = forward.read()
+    forward_change = forward.plan()
     changes = [
         Code(host["state_dir"], code).plan(),
         Declaration(agent).plan(),
@@ -64,8 +61,11 @@ def plan_workstation(
             f"{host['user']} has no OpenShell gateway on this host. Apply the role nemoclaw.fleet.openshell first."
         )
     changes.append(relay_for(agent).plan())  # It asks the runtime, which has just been seen to answer.
-    changes += [_forward_change(forward, forward_state, view), *(Change(**change) for change in view["changes"])]
-    if any(change.resource == "gateway" for change in host_changes):
+    restarts = any(change.resource == "gateway" for change in host_changes)
+    if forward.state == "present" and (restarts or not view["dashboard_lasts"]):
+        forward_change = forward_change or Change("forward", "restart", {"serves": False}, {"serves": True})
+    changes += [forward_change, *(Change(**change) for change in view["changes"])]
+    if restarts:
         listed = {change.resource for change in changes if change}
         changes += [Change(**change) for change in view["after_restart"] if change["resource"] not in listed]
     ordered = sorted(filter(None, changes), key=lambda change: STEPS.index(change.resource))
@@ -96,22 +96,10 @@ def _start_owners_view(agent: Agent, keys: dict[str, str]) -> Callable[[], dict[
             "changes": [vars(change) for change in plan.changes],
             "after_restart": [vars(change) for change in plan.after_restart],
             "facts": facts,
-            "ready": live.ready,
-            "new_sandbox": plan.action("sandbox") in NEW_SANDBOX,
-            "dashboard_serves": live.dashboard_serves,
+            "dashboard_lasts": live.dashboard_serves and plan.action("sandbox") not in NEW_SANDBOX,
         }
 
     return start_as(owner, view) if owner else view
-
-
-def _forward_change(forward: Forward, live: UnitState, view: dict[str, Any]) -> Change | None:
-    """A forward exits while its sandbox is away, and systemd brings it back. That alone is no difference."""
-    if forward.state != "present":
-        return forward.compare(live)
-    change = forward.compare(replace(live, active=live.active or (live.restarting and not view["ready"])))
-    if not change and (view["new_sandbox"] or (view["ready"] and not view["dashboard_serves"])):
-        return Change("forward", "restart", {"reaches the agent": False}, {"reaches the agent": True})
-    return change
 
 
 def _result(

@@ -125,8 +125,8 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
 def _plan_turn(plan: Plan, agent: Agent, live: Survey) -> None:
     if _UNDER_THE_TURN & {change.resource for change in plan.changes}:
         doubt = "not yet tried with these changes"
-    elif not live.ready:
-        doubt = "not ready"
+    elif not live.dashboard_serves:
+        doubt = "not seen to be ready"
     elif not Grounds(agent, live.version, live.standing.sandbox, live.provider, live.route).passed:
         doubt = "has not answered with this sandbox, config, key, route and OpenShell"
     else:

@@ -121,7 +121,7 @@ class _Reading:
             changes.append(Change("sandbox", "replace", [], [f"a new {name}" for name in differing]))
         if live.version != self.agent.host["version"]:
             changes.append(Change("openshell", "update", [live.version], [self.agent.host["version"]]))
-        if live.ready and not live.dashboard_serves and self.agent.state == "running":
+        if not live.dashboard_serves and self.agent.state == "running":
             changes.append(Change("forward", "restart", ["the dashboard does not answer"], []))
         return changes
 

@@ -22,7 +22,6 @@ from .image import Image, LiveImage, can_fetch
 from .lifecycle import AgentSandbox, Standing
 from .telegram import LiveTelegram, Telegram
 from .trust import Trust
-from .turn import is_ready
 from .volumes import Volumes
 
 
@@ -44,8 +43,9 @@ class Survey:
     approval_mode: dict[str, Any] = field(default_factory=dict)
     telegram: LiveTelegram = field(default_factory=LiveTelegram)
     files: Listing = field(default_factory=dict)
-    dashboard_serves: bool = False
-    ready: bool = False
+    dashboard_serves: bool = (
+        False  # One request proves both the forward and OpenClaw, and unlike an exec writes nothing.
+    )
 
 
 def survey(agent: Agent) -> Survey:
@@ -65,8 +65,6 @@ def survey(agent: Agent) -> Survey:
     # Whatever is in a workspace proves that it is there.
     found["workspace"] = {"status": "Active"} if sandbox else Workspace(cli).read()
     found["standing"] = AgentSandbox(agent).standing(sandbox, found.pop("container"), found["image"])
-    if sandbox and sandbox["phase"] == "Ready":
-        found["ready"] = found["dashboard_serves"] or is_ready(agent)
     return Survey(**found)
 
 

@@ -273,12 +273,15 @@ argument_specs:
         description: Seconds that an ordinary call to OpenShell may take.
   migrate:
     short_description: Move the owner's OpenClaw into a sandbox
+    description: The playbook C(migrate.yml) runs this.
     options: *options
   eject:
     short_description: Move the agent back to the owner's OpenClaw
+    description: The playbook C(eject.yml) runs this.
     options: *options
   command:
     short_description: Install the nemoclaw command
+    description: The role runs this when O(nemoclaw_command) is set.
     options: *options
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller

@@ -28,6 +28,7 @@ argument_specs:
   status: *status
   approvals:
     short_description: List, approve, reject, revoke or export the agents' requests for network access
+    description: The playbook C(approvals.yml) runs this.
     options:
       nemoclaw_approve:
         type: list
@@ -63,6 +64,7 @@ argument_specs:
       nemoclaw_json_file: *json_file
   quarantine:
     short_description: Cut agents off and keep their files, or lift that
+    description: The playbook C(quarantine.yml) runs this.
     options:
       nemoclaw_reason:
         type: str
@@ -75,6 +77,7 @@ argument_specs:
       nemoclaw_json_file: *json_file
   audit:
     short_description: Say which agents contacted a destination, and when
+    description: The playbook C(audit.yml) runs this.
     options:
       nemoclaw_destination:
         type: str
