@@ -119,5 +119,7 @@ class Agent:
         lines = self.host.run(script).stdout
         if self.host.path(self.executable).is_symlink() or self.host.path(self.executable).exists():
             for read in ("provider list -o json", "inference get", "sandbox list -o json", f"policy list {self.name}"):
-                lines += self.openshell(*read.split(), check=False).stdout
+                shown = self.openshell(*read.split(), check=False).stdout
+                # The gateway raises a sandbox's version by itself, every minute.
+                lines += re.sub(r'.*"resource_version".*', "", shown) if read.startswith("sandbox") else shown
         return set(lines.splitlines())
