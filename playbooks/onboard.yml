@@ -68,6 +68,4 @@
       when: "'nemoclaw_changing' in group_names"
 
     - name: Say what runs
-      ansible.builtin.import_role:
-        name: nemoclaw.fleet.nemoclaw
-        tasks_from: report
+      ansible.builtin.import_tasks: ../roles/nemoclaw/tasks/report.yml

@@ -1,11 +1,12 @@
 ---
+# The other entry points take main's variables. An alias here would be copied for each of them, on every run.
 argument_specs:
   main:
     short_description: Run OpenClaw in an OpenShell sandbox, from a verified blueprint
     description:
       - Takes a host that has an OpenShell gateway to an agent that answers. A converged host costs one module call.
       - The owner, the runtime and the folders come from the variables of the role C(nemoclaw.fleet.openshell).
-    options: &options
+    options:
       nemoclaw_blueprint:
         type: str
         description: >-
@@ -274,20 +275,15 @@ argument_specs:
   migrate:
     short_description: Move the owner's OpenClaw into a sandbox
     description: The playbook C(migrate.yml) runs this.
-    options: *options
   eject:
     short_description: Move the agent back to the owner's OpenClaw
     description: The playbook C(eject.yml) runs this.
-    options: *options
   command:
     short_description: Install the nemoclaw command
     description: The role runs this when O(nemoclaw_command) is set.
-    options: *options
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller
     description: What the playbook C(nemoclaw.fleet.image) runs on each builder.
-    options: *options
   make_bundle:
     short_description: Fill and seal the offline bundle O(nemoclaw_bundle), from a connected host
     description: What the playbook C(nemoclaw.fleet.bundle) runs on one host of each platform.
-    options: *options

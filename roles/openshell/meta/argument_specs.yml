@@ -6,7 +6,7 @@ argument_specs:
       - Checks the host, installs the container runtime and a verified OpenShell release, and runs the gateway as a
         service of its owner, with telemetry off. A gateway that is already there is adopted.
       - Needs C(become), and no gathered facts.
-    options: &options
+    options:
       openshell_user:
         description: >-
           The account that owns the gateway and its sandboxes. By default the user who logs in. It is created if it is
@@ -154,7 +154,6 @@ argument_specs:
       - The folder gets the verified release for that host's architecture, and the runtime's packages with all that
         they depend on.
     options:
-      <<: *options
       openshell_bundle_dir:
         description: The folder on the controller.
         type: str
