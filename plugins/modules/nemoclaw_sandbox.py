@@ -39,7 +39,8 @@ from ..module_utils.module import AGENT_OPTIONS, Result, converge, run_module
 
 def manage(module: AnsibleModule) -> Result:
     agent = Agent(module.params["host"], module.params["spec"])
-    return converge(module, AgentSandbox(agent, module.params["outdated"]), agent.cli.lock())
+    sandbox = AgentSandbox(agent, module.params["outdated"])
+    return converge(module, sandbox, agent.cli.lock(), lambda _: {"warnings": sandbox.warnings})
 
 
 def main() -> None:

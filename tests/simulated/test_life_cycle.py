@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.simulated.standins import containers
+
 FILES = {"notes/plan.txt": "directly under /sandbox", ".openclaw/memory.txt": "on the state volume"}
 NEW_IMAGE = "localhost/newer:1"
 
@@ -144,3 +146,28 @@ def test_requirement_05_a_removal_that_is_killed_is_finished_with_its_one_backup
     assert agent["backups"] == [str(path) for path in bench.backups]
     assert (agent["kept"], list(bench.host.units.glob("*.*"))) == ([], [])
     assert not bench.operate("removal")["changed"]
+
+
+def test_files_that_went_with_a_removed_container_come_from_the_last_whole_backup(bench):
+    (agent,) = succeeded(bench.operate("backup"))["agents"]
+    bench.crash()
+    with bench.host.state() as state:
+        containers.remove(state, bench.root.parent.name)
+
+    result = succeeded(bench.converge())
+
+    assert bench.files == FILES
+    assert Path(agent["backup"]).name in str(result["warnings"])
+
+
+def test_an_unfinished_replacement_outlasts_a_failed_restore_and_a_removal(bench):
+    with bench.host.fault("kill_after", "sandbox delete"):
+        bench.upgrade()
+    (whole,) = bench.backups
+    with bench.host.fault("fail", "tar --numeric-owner"):
+        assert "nothing was deleted" in bench.operate("restore", backup="latest")["msg"]
+
+    (agent,) = succeeded(bench.operate("removal"))["agents"]
+
+    assert agent["backups"][0].endswith("-failed.tar.gz")
+    assert agent["backups"][1] == str(whole)

@@ -45,11 +45,17 @@ def list_backups(agent: Agent) -> list[dict[str, Any]]:
     return found
 
 
+def usable_backups(agent: Agent) -> list[dict[str, Any]]:
+    """Less those that hold what a restore or a rollback threw away, which only a choice by name brings back."""
+    return [one for one in list_backups(agent) if one["kind"] not in ("restore", "failed")]
+
+
 def prune(agent: Agent, spare: Path) -> None:
     """Keep the newest of each kind, so that a crash loop cannot push the scheduled backups out."""
     backups = list_backups(agent)
     journal = agent.record("replacement").load()
-    kept = {str(spare), journal.get("source"), journal.get("safety")}
+    earlier = journal.get("earlier") or {}
+    kept = {str(spare), *(one.get(use) for one in (journal, earlier) for use in ("source", "safety", "rest"))}
     kept.update([one["path"] for one in backups if one["whole"]][-1:])
     for kind in {one["kind"] for one in backups} - {"removal"}:
         for old in [one["path"] for one in backups if one["kind"] == kind][: -agent.spec["backup"]["keep"]]:

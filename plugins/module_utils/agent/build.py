@@ -12,6 +12,7 @@ from ..resources.sandbox import Sandbox, differing_settings, settled_sandbox
 from .agent import Agent, plain
 from .container_io import agents_user
 from .lease import release_lease
+from .quarantine import cut_off
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,19 @@ class Build:
         if used:
             release_lease(agent, image, agents_user(agent, image))
         policy = {**network_only(agent.spec["policy"]), **self.settings["confinement"]}
+        _respect_quarantine(agent)
         Sandbox(agent.cli, agent.name, settings=self.settings, policy=policy, attach=agent.attached).create(image)
+        _respect_quarantine(agent)
         sandbox = settled_sandbox(agent.cli, agent.name)
         if sandbox is None or differing_settings(sandbox, self.settings):
             raise FleetError(f"OpenShell reported the sandbox {agent.name} created, but it is not there. Run again.")
+
+
+def _respect_quarantine(agent: Agent) -> None:
+    """A quarantine waits for no lock, and one that comes between two sandboxes finds nothing to cut off."""
+    if agent.state == "quarantined":
+        cut_off(agent)
+        raise FleetError(f"{agent.name} was quarantined while its sandbox was being made, so that waits for the lift.")
 
 
 def as_made(agent: Agent, sandbox: dict[str, Any] | None) -> Build | None:

@@ -45,9 +45,13 @@ def _last_backups(agent: Agent) -> list[str]:
     container = agent.runtime.container(sandbox) if sandbox else None
     record, journal = agent.record("removal"), agent.record("replacement").load()
     saved = record.load()
-    current = saved and Path(saved["backup"]).exists() and (not container or container.started_at == saved["of"])
+    # With no container to tell by, the record counts only while the removal that wrote it is under way.
+    unchanged = container.started_at == saved.get("of") if container else agent.spec["state"] == "absent"
+    current = saved and unchanged and Path(saved["backup"]).exists()
+    complete = not journal or (sandbox and container and sandbox["id"] in (journal["old"], journal["filled"]))
     if not current and agent.runtime.inspect("volume", agent.volumes["state"]):
-        saved = {"backup": str(take_backup(agent, "removal")), "of": container and container.started_at}
+        kind = "removal" if complete else "failed"  # So that `latest` is the journal's backup, which lacks nothing.
+        saved = {"backup": str(take_backup(agent, kind)), "of": container and container.started_at}
         record.save(saved)
     # A half-rebuilt sandbox lacks files that only the journal's backup has.
     return list(filter(None, [saved.get("backup"), journal.get("source") or journal.get("safety")]))
@@ -62,8 +66,10 @@ def dismantle(agent: Agent) -> dict[str, Any]:
         for use in MOUNTS:
             _remove_volume(agent, f"nemoclaw.{agent.key}.{use}")
         kept = _remove_keys(agent)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(cli.state_dir("sandboxes", agent.name) if kept else cli.state_dir())
+        # A revocation stays on record, or a key that is still in someone's shell would come back with the agent.
+        for records in [("sandboxes", agent.name), *([] if kept else [("providers",)])]:
+            with suppress(FileNotFoundError):
+                shutil.rmtree(cli.state_dir(*records))
         return {"backups": backups, "kept": kept, "gateway_is_empty": _is_empty(cli)}
 
 

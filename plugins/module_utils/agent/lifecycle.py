@@ -31,6 +31,7 @@ class AgentSandbox(Resource[Standing]):
 
     agent: Agent
     outdated: str | None = None
+    warnings: list[str] = field(default_factory=list)
 
     def read(self) -> Standing:
         agent = self.agent
@@ -123,11 +124,12 @@ class AgentSandbox(Resource[Standing]):
 
         agent = self.agent
         if action == "finish":
-            finish_rebuild(agent, Build.wanted(agent) if self.may_replace(live) else None)
+            self.warnings += finish_rebuild(agent, Build.wanted(agent) if self.may_replace(live) else None).warnings
         elif live.sandbox is None:
             wanted = Build.wanted(agent)
             wanted.check(agent)
             wanted.make(agent)
         else:
             old = Build.wanted(agent) if live.stillborn else as_made(agent, live.sandbox)
-            rebuild(agent, action, Build.wanted(agent) if action == "replace" else old, fallback=old)
+            new = Build.wanted(agent) if action == "replace" else old
+            self.warnings += rebuild(agent, action, new, fallback=old).warnings

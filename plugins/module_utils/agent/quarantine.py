@@ -54,7 +54,7 @@ class Quarantine(Resource[dict[str, Any]]):
         try:
             record.save({"at": time.time(), "by": login_name(), "reason": self.reason})
         except OSError as error:
-            as_owner(self.agent, lambda: _cut_off(self.agent))
+            as_owner(self.agent, lambda: cut_off(self.agent))
             raise FleetError(
                 f"The agent is cut off, but that could not be recorded ({error}), so it may not last. "
                 "Mend that, then run again."
@@ -63,7 +63,7 @@ class Quarantine(Resource[dict[str, Any]]):
         return Change("quarantine", "impose", {**(change.before if change else live), "recorded": False}, live), live
 
     def apply(self, live: dict[str, Any], change: Change) -> None:
-        as_owner(self.agent, lambda: _cut_off(self.agent))
+        as_owner(self.agent, lambda: cut_off(self.agent))
 
 
 def impose(agent: Agent, reason: str, check_mode: bool = False) -> list[Change | None]:
@@ -112,7 +112,7 @@ def _would_rejoin(agent: Agent, container: dict[str, Any]) -> bool:
     return agent.runtime.name == "docker" and not container["networks"]
 
 
-def _cut_off(agent: Agent) -> None:
+def cut_off(agent: Agent) -> None:
     """A step that fails must not keep the next from running. Reading back is what judges the result."""
     runtime = agent.runtime
     for container in _containers(agent):

@@ -6,6 +6,7 @@ create the new one, and fill it. The caller is the owner, and holds the workspac
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from ..resources.sandbox import Sandbox, settled_sandbox
 from .agent import Agent
 from .backup import restore_rest, restore_state, take_backup
 from .backup_archive import check_digest, read_manifest
+from .backup_store import usable_backups
 from .build import Build
 from .halt import halt
 from .key import revocation_record
@@ -34,7 +36,15 @@ class Journal:
     source: str | None = None  # The backup that fills the new sandbox, if that is another one.
     state_owed: bool = False  # The state volume, too, is still to be put back from it.
     filled: str | None = None  # The id of the new sandbox, once it has its files.
+    rest: str | None = None  # An older backup, for the files that went with a container that was already gone.
     failure: str | None = None  # Why this is a rollback.
+    earlier: dict[str, Any] | None = None  # The unfinished journal that this one took the place of.
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.rest:
+            return []
+        return [f"The old container was gone, so the files outside /sandbox/.openclaw are those of {self.rest}."]
 
     def save(self, agent: Agent) -> Journal:
         agent.record("replacement").save(vars(self))
@@ -43,8 +53,8 @@ class Journal:
 
 def rebuild(
     agent: Agent, kind: str, new: Build | None, fallback: Build | None = None, source: Path | None = None
-) -> str | None:
-    """Returns the backup of what was there. Nothing is deleted before that exists, or before `new` is checked."""
+) -> Journal:
+    """Nothing is deleted before `new` is checked, and what was there is backed up."""
     if new is None:
         raise FleetError(
             f"The record of how the sandbox {agent.name} was made is gone. "
@@ -60,16 +70,18 @@ def rebuild(
         was_ready=bool(sandbox and sandbox["phase"] == "Ready"),
         source=str(source) if source else None,
         state_owed=source is not None,
+        earlier=agent.record("replacement").load() or None,
     ).save(agent)
     _carry_out(agent, journal, interrupted=False)
-    return journal.safety
+    return journal
 
 
-def finish_rebuild(agent: Agent, otherwise: Build | None = None) -> None:
+def finish_rebuild(agent: Agent, otherwise: Build | None = None) -> Journal:
     """Go on where a run stopped. `otherwise` is tried if the journal's own sandbox cannot be made."""
     record = agent.record("replacement")
+    journal = Journal(**record.load())
     try:
-        _carry_out(agent, Journal(**record.load()), interrupted=True)
+        _carry_out(agent, journal, interrupted=True)
     except FleetError:
         stuck = record.load()
         if not stuck or otherwise is None or stuck["build"] == vars(otherwise):
@@ -77,6 +89,7 @@ def finish_rebuild(agent: Agent, otherwise: Build | None = None) -> None:
         otherwise.check(agent)
         journal = _start_over(agent, Journal(**stuck), vars(otherwise))
         _carry_out(agent, replace(journal, failure=None, fallback=stuck["build"]).save(agent), interrupted=True)
+    return journal
 
 
 def _carry_out(agent: Agent, journal: Journal, interrupted: bool) -> None:
@@ -90,14 +103,18 @@ def _carry_out(agent: Agent, journal: Journal, interrupted: bool) -> None:
         # The new OpenClaw may have migrated the state, so that comes back too.
         back = replace(_start_over(agent, journal, journal.fallback), state_owed=True, failure=str(error)).save(agent)
         if not interrupted:
-            _discard(agent)  # Nobody has had the time to work in it.
+            # It has lived only for its trial, so an image too broken to be backed up does not keep the old one away.
+            with suppress(FleetError):
+                _retire(agent, back)
+            _discard(agent)
         _carry_out(agent, back, interrupted)
     if journal.filled:
         agent.record("replacement").delete()
     if journal.failure and journal.filled:
         if agent.state == "running":
             wait_until_ready(agent)
-        raise FleetError(f"The new sandbox failed, so the old one is back, with its files. {journal.failure}")
+        since = f" What the new one held is in {journal.safety}." if journal.safety else ""
+        raise FleetError(f"The new sandbox failed, so the old one is back, with its files.{since} {journal.failure}")
 
 
 def _start_over(agent: Agent, journal: Journal, build: dict[str, Any]) -> Journal:
@@ -105,7 +122,12 @@ def _start_over(agent: Agent, journal: Journal, build: dict[str, Any]) -> Journa
     sandbox = settled_sandbox(agent.cli, agent.name)
     source = journal.source or journal.safety
     return Journal(
-        "failed", build, old=sandbox["id"] if sandbox else None, source=source, state_owed=journal.state_owed
+        "failed",
+        build,
+        old=sandbox["id"] if sandbox else None,
+        source=source,
+        state_owed=journal.state_owed,
+        rest=journal.rest,
     )
 
 
@@ -121,6 +143,9 @@ def _retire(agent: Agent, journal: Journal) -> None:
         if stale or (journal.safety is None and journal.kind != "failed"):
             journal.safety = str(take_backup(agent, journal.kind))
             journal.safety_of = container.started_at if container else None
+            if journal.source is None:
+                whole = [one["path"] for one in usable_backups(agent) if one["whole"]]
+                journal.rest = whole[-1] if whole and not read_manifest(Path(journal.safety))["whole"] else None
             journal.save(agent)
     except FleetError:
         if journal.kind != "failed" and journal.safety is None:
@@ -133,21 +158,25 @@ def _call_off(agent: Agent, journal: Journal) -> None:
     sandbox = settled_sandbox(agent.cli, agent.name)
     if journal.was_ready and agent.state == "running" and sandbox and sandbox["phase"] == "Stopped":
         Sandbox(agent.cli, agent.name).start()
-    agent.record("replacement").delete()
+    if journal.earlier:
+        Journal(**journal.earlier).save(agent)
+    else:
+        agent.record("replacement").delete()
 
 
 def _install(agent: Agent, journal: Journal, interrupted: bool) -> None:
     build, backup = Build(**journal.build), Path(journal.source or str(journal.safety))
     sandbox = settled_sandbox(agent.cli, agent.name)
-    if not (sandbox and sandbox["id"] == journal.filled and sandbox["phase"] != "Error"):
+    in_use = bool(sandbox and sandbox["id"] == journal.filled)
+    if not (sandbox and in_use and sandbox["phase"] != "Error"):
         if interrupted:
-            check_digest(backup, read_manifest(backup)["sha256"])
+            _verified(backup)
         if sandbox:
             halt(agent)
             # It may have been worked in since. If it had all its files, it has the newest.
-            newer = take_backup(agent, "repair" if sandbox["id"] == journal.filled else "failed")
-            if sandbox["id"] == journal.filled and read_manifest(newer)["whole"]:
-                backup, journal.source = newer, str(newer)
+            newer = take_backup(agent, "repair" if in_use else "failed")
+            if in_use and read_manifest(newer)["whole"]:
+                backup, journal.source, journal.rest = newer, str(newer), None
             journal.filled = None
             journal.save(agent)
             _discard(agent)
@@ -158,7 +187,8 @@ def _install(agent: Agent, journal: Journal, interrupted: bool) -> None:
     # Only a sandbox that has a fallback is on trial. Otherwise Verify has the last word, as it does on any run.
     if journal.fallback:
         wait_until_ready(agent)
-        if not revocation_record(agent).load():
+        # An endpoint that is down today must not undo the work that was done since an earlier run filled it.
+        if not (in_use or revocation_record(agent).load()):
             trial_turn(agent)
 
 
@@ -172,11 +202,16 @@ def _fill(agent: Agent, journal: Journal, build: Build, backup: Path) -> bool:
     if agent.state == "quarantined":
         return False
     build.make(agent)
-    restore_rest(agent, backup)
+    restore_rest(agent, backup if journal.rest is None else _verified(Path(journal.rest)))
     sandbox = settled_sandbox(agent.cli, agent.name)
     journal.filled = sandbox["id"] if sandbox else None
     journal.save(agent)
     return True
+
+
+def _verified(backup: Path) -> Path:
+    check_digest(backup, read_manifest(backup)["sha256"])
+    return backup
 
 
 def _discard(agent: Agent) -> None:

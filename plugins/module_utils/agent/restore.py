@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FleetError
+from ..printable import printable
 from ..resources.approval_mode import ApprovalMode
 from ..resources.sandbox import settled_sandbox
 from .agent import Agent
 from .backup_archive import verify
-from .backup_store import backup_folder, is_backup_name, list_backups
+from .backup_store import backup_folder, is_backup_name, list_backups, usable_backups
 from .build import as_made
 from .halt import halt
 from .key import revocation_record
@@ -20,14 +21,12 @@ from .rebuild import rebuild
 from .verification import verify as verify_answer
 
 LATEST = "latest"
-# These hold what a restore or a rollback threw away, so a second `latest` must not bring that back.
-_CAST_OFF = ("restore", "failed")
 
 
 def choose_backup(agent: Agent, wanted: str) -> Path:
     offered = list_backups(agent)
     if wanted == LATEST:
-        if usable := [one for one in offered if one["kind"] not in _CAST_OFF]:
+        if usable := usable_backups(agent):
             return Path(usable[-1]["path"])
     elif is_backup_name(name := Path(wanted).name) and (backup_folder(agent) / name).exists():
         return backup_folder(agent) / name
@@ -44,7 +43,8 @@ def restore(agent: Agent, backup: Path) -> dict[str, Any]:
         manifest = verify(backup)
         lifecycle = AgentSandbox(agent)
         lifecycle.differing(lifecycle.read())  # Refuses a sandbox that is not ours.
-        safety = rebuild(agent, "restore", as_made(agent, settled_sandbox(agent.cli, agent.name)), source=backup)
+        build = as_made(agent, settled_sandbox(agent.cli, agent.name))
+        safety = rebuild(agent, "restore", build, source=backup).safety
         result = {"restored": str(backup), "whole": manifest["whole"], "safety_backup": safety, "state": agent.state}
         if agent.state != "quarantined":
             ApprovalMode(agent.cli, agent.name, agent.approval_mode).converge()
@@ -57,4 +57,4 @@ def answer_after_restore(agent: Agent) -> str | None:
     if agent.state != "running" or revocation_record(agent).load():
         return None
     with agent.cli.lock():
-        return verify_answer(agent)
+        return printable(verify_answer(agent))

@@ -84,15 +84,15 @@ def repair(agent: Agent) -> str | None:
         if agent.state != "running":
             return None
         if live.journal:
-            finish_rebuild(agent)
+            journal = finish_rebuild(agent)
             done = "finished the rebuild that a run had begun"
         elif live.sandbox and live.sandbox["phase"] == "Error":
-            backup = rebuild(agent, "repair", as_made(agent, live.sandbox))
-            done = f"rebuilt the sandbox, which was in Error, from {backup}"
+            journal = rebuild(agent, "repair", as_made(agent, live.sandbox))
+            done = f"rebuilt the sandbox, which was in Error, from {journal.safety}"
         else:
             return None
         ApprovalMode(agent.cli, agent.name, agent.approval_mode).converge()
-    return done
+    return " ".join([f"{done}.", *journal.warnings])
 
 
 def reconnect_dashboard(agent: Agent) -> None:

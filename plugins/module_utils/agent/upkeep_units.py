@@ -11,8 +11,8 @@ from ..resource import Change, Resource, difference
 from ..systemd import HEADER, Unit, quote, systemctl
 from .agent import Agent
 
-# Each round's purpose, and the seconds from the end of one to the start of the next.
-ROUNDS = {"guard": ("approvals and quarantine", 20), "chores": ("repair, traffic log and backups", 30)}
+# Each round's purpose, the seconds from the end of one to the start of the next, and when one is taken to hang.
+ROUNDS = {"guard": ("approvals and quarantine", 20, "10min"), "chores": ("repair, traffic log and backups", 30, "6h")}
 _SERVICE = """\
 [Unit]
 Description=Upkeep of the agent {key}: {purpose}
@@ -20,6 +20,7 @@ After={gateway}
 
 [Service]
 Type=oneshot
+TimeoutStartSec={deadline}
 WorkingDirectory={code}
 ExecStart={command}
 SyslogIdentifier=nemoclaw-upkeep
@@ -54,10 +55,15 @@ class Upkeep(Resource[dict[str, Any]]):
         which = [host["state_dir"], host["user"], agent.spec["workspace"], agent.name]
         code = str(Code(host["state_dir"], "").current).replace("%", "%%")
         units = []
-        for name, (purpose, seconds) in ROUNDS.items():
+        for name, (purpose, seconds, deadline) in ROUNDS.items():
             command = quote(sys.executable, "-E", "-s", "-m", f"{PACKAGE}.upkeep", name, *which)
             service = _SERVICE.format(
-                key=agent.key, purpose=purpose, gateway=host["gateway_unit"], code=code, command=command
+                key=agent.key,
+                purpose=purpose,
+                gateway=host["gateway_unit"],
+                code=code,
+                command=command,
+                deadline=deadline,
             )
             timer = _TIMER.format(key=agent.key, purpose=purpose, seconds=seconds)
             units += [

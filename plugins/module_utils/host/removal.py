@@ -46,7 +46,6 @@ def _remove_owners_part(host: Host) -> None:
     _remove_tree(home / ".config/openshell/gateways" / host.layout["gateway"])
     for part in ("gateway", "tls"):
         _remove_tree(home / GATEWAY_STATE / part)
-    _remove_tree(host.cli.state_dir().parent)
 
 
 def _unlink_if_ours(link: Path, host: Host) -> None:

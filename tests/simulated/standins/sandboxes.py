@@ -94,7 +94,8 @@ def stop_sandbox(world, name):
 
 @command("sandbox delete")
 def delete(world, name):
-    containers.remove(world, sandbox_of(world, name)["container"])
+    if (container := sandbox_of(world, name)["container"]) in world["docker"]["containers"]:
+        containers.remove(world, container)
     del workspace_of(world)["sandboxes"][name]
     done(f"Deleted sandbox {name}")
 
