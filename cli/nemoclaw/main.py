@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 from typing import Any
 
 import click
@@ -56,6 +57,9 @@ VERBS: Verbs = {
 
 class Program(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
+        # So that a tunnel or a playbook that the command started ends with it.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
         try:
             return super().invoke(ctx)
         except FleetError as error:

@@ -3,7 +3,6 @@ later one that `admin` onboards at the terminal."""
 
 import json
 import shlex
-import signal
 import subprocess
 
 import pytest
@@ -192,7 +191,7 @@ class TestFromTheController:
                 browser.chat(tunnel.stdout.readline().strip(), "Typed on the controller", endpoint.reply)
             finally:
                 browser.close()
-                tunnel.send_signal(signal.SIGINT)
+                tunnel.terminate()
         assert tunnel.returncode == 0
         logs = (tmp_path / "stderr").read_text() + host.run("journalctl --no-pager").stdout
         logs += agent.run("cat /tmp/nemoclaw-start.log /var/log/*.log").stdout
