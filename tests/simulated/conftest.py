@@ -1,4 +1,5 @@
 import copy
+import shutil
 
 import pytest
 
@@ -44,4 +45,7 @@ def onboarded(onboarded_once):
     fleet.hosts = {"ws1": fleet.host}
     fleet.host.restore()
     fleet.plan = next(task.result for task in reversed(fleet.first_run.tasks) if "agent_steps" in task.result)
-    return fleet
+    yield fleet
+    for added in (host for name, host in fleet.hosts.items() if name != "ws1"):
+        added.close()
+        shutil.rmtree(added.folder)

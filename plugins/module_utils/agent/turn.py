@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 
 from ..errors import FleetError
+from ..printable import spelled_out
 from ..process import Outcome, wait_for
 from ..resources.sandbox import find_sandbox
 from .agent import Agent
@@ -60,7 +61,7 @@ def forget(agent: Agent, session: str) -> None:
 
 def printable(text: str) -> str:
     """An agent's text, with nothing in it that a terminal would obey."""
-    return "".join(one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in text)
+    return spelled_out(text, keep="\n")
 
 
 def _read_turn(outcome: Outcome) -> tuple[str, str]:

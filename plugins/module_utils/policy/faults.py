@@ -7,6 +7,7 @@ from enum import Enum
 from typing import NamedTuple, Union
 
 from ..errors import FleetError
+from ..printable import spelled_out
 
 Location = tuple[Union[str, int], ...]
 MOST_SHOWN = 200
@@ -31,11 +32,6 @@ class Fault(NamedTuple):
         return self.at[: len(at)] == at
 
 
-def printable(text: str) -> str:
-    """`text` with everything that a terminal would act on, or hide, spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
@@ -48,7 +44,7 @@ def describe(at: Location) -> str:
     if len(at) > 1 and at[0] == "network_policies":
         rule, at = f"rule {at[1]}", at[2:]
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in at)[1:]
-    return printable(", ".join(part for part in (rule, field) if part)[:300]) or "top level"
+    return spelled_out(", ".join(part for part in (rule, field) if part)[:300]) or "top level"
 
 
 class RefusedError(FleetError):

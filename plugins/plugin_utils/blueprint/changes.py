@@ -8,7 +8,7 @@ from typing import Any
 
 from ...module_utils.errors import FleetError
 from ...module_utils.policy.access import access_lines
-from ...module_utils.policy.faults import printable
+from ...module_utils.printable import spelled_out
 from .model import Blueprint
 from .policy_file import Draft
 from .render import render_policy
@@ -58,4 +58,4 @@ def _flattened(settings: Mapping[str, Any], prefix: str) -> Iterator[str]:
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{name}.")
         elif value is not None:
-            yield f"{printable(prefix + name)}: {json.dumps(value)}"
+            yield f"{spelled_out(prefix + name)}: {json.dumps(value)}"

@@ -11,7 +11,7 @@ from functools import partial
 from urllib.parse import unquote, urlsplit
 
 from ...module_utils.errors import FleetError
-from ...module_utils.policy.faults import printable
+from ...module_utils.printable import spelled_out
 from ...module_utils.process import run
 from .cache import writing_to
 from .sources import GIT_FORM, SourceAccess, label
@@ -68,7 +68,7 @@ def _git(environment: dict[str, str], name: str, largest_file: int, *arguments: 
     with tempfile.TemporaryFile(dir=environment["GIT_DIR"]) as output:
         outcome = run(limited, env=environment, timeout=_SECONDS, stdin=stdin, stdout_file=output.fileno())
         if outcome.rc:
-            said = printable(" ".join(outcome.message.split())) or "it is past the limits on size and file count"
+            said = spelled_out(" ".join(outcome.message.split())) or "it is past the limits on size and file count"
             raise FleetError(
                 f"Could not read {name} with git: {said}\n"
                 "Check that git is installed, and the address, ref, folder and token. Redirects are not followed."

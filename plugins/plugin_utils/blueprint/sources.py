@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...module_utils.errors import FleetError
-from ...module_utils.policy.faults import printable
+from ...module_utils.printable import spelled_out
 from .tree import MANIFEST, Files, local_path, read_folder, read_limited
 
 COLLECTION = Path(__file__).parents[3]
@@ -53,7 +53,7 @@ def label(source: str | None) -> str:
     """`source` for a message, less any password or signed query."""
     if source is None:
         return "the bundled blueprint"
-    return printable(re.sub(r"(?<=://)[^/]*@|\?.*", "", source) if is_remote(source) else source)
+    return spelled_out(re.sub(r"(?<=://)[^/]*@|\?.*", "", source) if is_remote(source) else source)
 
 
 def read_source(source: str | None, access: SourceAccess) -> Files:

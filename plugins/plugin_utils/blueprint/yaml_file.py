@@ -14,7 +14,8 @@ from typing import Any
 import yaml
 
 from ...module_utils.errors import FleetError
-from ...module_utils.policy.faults import Fault, Location, describe, printable, quoted
+from ...module_utils.policy.faults import Fault, Location, describe, quoted
+from ...module_utils.printable import spelled_out
 
 LARGEST_FILE = 1024 * 1024
 MOST_VALUES = 100_000
@@ -46,7 +47,7 @@ class _LineError(Exception):
 
 class YamlFile:
     def __init__(self, name: str, content: bytes) -> None:
-        self.name = printable(name)
+        self.name = spelled_out(name)
         if len(content) > LARGEST_FILE:
             raise FleetError(f"{self.name}: is over the limit of {LARGEST_FILE // 1024} KiB for a YAML file. Split it.")
         try:
