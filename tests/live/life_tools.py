@@ -57,6 +57,11 @@ def derive_image(host, name, lines, base=SANDBOX_IMAGE, runtime="docker"):
     return name
 
 
+def runs(agent, image):
+    """OpenShell gives Docker the image's id, not its name."""
+    return agent.container["Image"] == agent.host.run(f"docker images --quiet --no-trunc {image}").stdout.strip()
+
+
 def light_agent(lab, name="ws1", **variables):
     """An onboarded agent, with planted files, whose OpenClaw is a stand-in. Docker and OpenShell are real."""
     host = lab.add_host(name, nemoclaw_image=LIGHT_IMAGE, **variables)

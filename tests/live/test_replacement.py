@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.live.harness import REPLY, Agent, wait_for
-from tests.live.life_tools import backups, derive_image, files, outcome, planted, play
+from tests.live.life_tools import backups, derive_image, files, outcome, planted, play, runs
 
 WORD = "tangerine-4711"
 
@@ -56,7 +56,8 @@ def test_a_new_image_gets_a_new_sandbox_with_the_same_policy_files_and_conversat
     lab.onboard(nemoclaw_replace="when_needed").succeeded()
 
     assert agent.sandbox["id"] != old
-    assert (agent.container["Config"]["Image"], agent.destinations) == (newer, declared)
+    assert runs(agent, newer)
+    assert agent.destinations == declared
     assert_is_itself(agent, endpoint, agent.planted)
     assert lab.onboard(nemoclaw_replace="when_needed").succeeded().changed == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.live.life_tools import LIGHT_IMAGE, backups, derive_image, files, killed_at, light_agent
+from tests.live.life_tools import LIGHT_IMAGE, backups, derive_image, files, killed_at, light_agent, runs
 
 STEPS = {
     "stop": "sandbox stop",
@@ -29,7 +29,8 @@ def test_requirement_09_a_run_that_is_killed_is_finished_by_the_next(lab, agent,
 
     lab.onboard().succeeded()  # The journal holds the leave that the first run had.
 
-    assert (agent.container["Config"]["Image"], files(agent)) == (image, agent.planted)
+    assert runs(agent, image)
+    assert files(agent) == agent.planted
     assert not [name for name in backups(agent.host) if name.endswith(".partial")]
 
 
