@@ -13,6 +13,8 @@ from .layout import Host
 SUPERVISOR_IMAGE = "localhost/nemoclaw-supervisor:installed"
 # A line for each request would flood the journal, as sandboxes poll every second.
 _LOG_LEVEL = "info,openshell_server::multiplex=warn"
+# After a crash of Docker, an orderly stop would wait for Docker, whose restart waits for that stop.
+_STOP_WITHOUT_DOCKER = 'ExecStop=-/bin/sh -c "systemctl --quiet is-active docker.service || kill -KILL $$MAINPID"'
 _KEEP_RUNNING = ["Restart=always", "RestartSec=2"]
 
 
@@ -64,6 +66,7 @@ def gateway_unit(host: Host) -> str:
         f"User={host.user}",
         f"EnvironmentFile={str(host.folder / 'gateway.env').replace('%', '%%')}",
         *start,
+        *([_STOP_WITHOUT_DOCKER] if host.runtime == "docker" else []),
         *_KEEP_RUNNING,
         "TimeoutStopSec=150",
         "UMask=0077",
