@@ -6,7 +6,7 @@ import argparse
 
 from tests.live.harness import Lab
 
-from . import backup, changes, converged
+from . import backup, changes, command, converged
 from .rig import Rig
 
 LIVE = {
@@ -15,6 +15,7 @@ LIVE = {
     "preset": changes.preset,
     "model": changes.model_switch,
     "first-reply": changes.first_reply,
+    "command": command.command,
     "backup": backup.backup,
 }
 SIMULATED = {"two-hundred": converged.two_hundred_simulated}
