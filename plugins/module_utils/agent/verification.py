@@ -115,7 +115,9 @@ def _check_confinement(agent: Agent) -> None:
     """Every user may write to /var/tmp, so only Landlock can be what refuses it."""
     writable = agent.live_policy().get("filesystem_policy", {}).get("read_write", [])
     exempt = ["/var/tmp"] if {"/var", "/var/tmp"} & set(writable) else []  # noqa: S108
-    found = agent.cli.checked(agent.cli.execute(agent.name, ["sh", "-c", _CONFINEMENT_CHECK, "sh", *exempt])).text
+    outcome = agent.cli.execute(agent.name, ["sh", "-c", _CONFINEMENT_CHECK, "sh", *exempt])
+    # OpenShell now and then gives exit 1 for a short command that succeeded, so the last line is what counts.
+    found = (outcome if outcome.text.endswith("checked\n") else agent.cli.checked(outcome)).text
     if "wrote to" in found or not found.endswith("checked\n"):
         raise FleetError(
             f"The sandbox's filesystem limits are not in force ({found.strip()[-200:]!r}). "
