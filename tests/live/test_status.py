@@ -60,7 +60,7 @@ def test_requirement_10_drift_and_an_unreachable_host_are_shown_and_nothing_is_w
 
     run = operate(lab, "status", nemoclaw_html_file=page, nemoclaw_json_file=data)
 
-    assert [agent.snapshot() for agent in (clean, drifted)] == before
+    assert [agent.snapshot() ^ old for agent, old in zip((clean, drifted), before, strict=True)] == [set(), set()]
     found, gone = by_host(run), run.report["hosts"][2]
     assert (run.changed, json.loads(data.read_text())) == ([], run.report)
     assert found["ws1"]["attention"] == []
