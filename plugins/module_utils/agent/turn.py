@@ -72,7 +72,8 @@ def _read_turn(outcome: Outcome) -> tuple[str, str]:
             return "", str(answer["error"]["message"])
         payloads = answer["result"]["payloads"]
         text = "\n".join(one.get("text") or "" for one in payloads).strip()
-        if outcome.rc == 0 and answer["status"] == "ok" and not any(one.get("isError") for one in payloads):
+        # `sandbox exec` can lose the exit code of a command that has finished, so OpenClaw's own verdict counts.
+        if answer["status"] == "ok" and not any(one.get("isError") for one in payloads):
             return text, "its reply was empty."
         return "", f"its reply was empty or an error. {text}"
     return "", f"exit {outcome.rc}: {outcome.message or 'no output'}"
