@@ -285,5 +285,5 @@ argument_specs:
     short_description: Build the image, and push it or keep its archive on the controller
     description: What the playbook C(nemoclaw.fleet.image) runs on each builder.
   make_bundle:
-    short_description: Fill and seal the offline bundle O(nemoclaw_bundle), from a connected host
+    short_description: Fill and seal the offline bundle C(nemoclaw_bundle), from a connected host
     description: What the playbook C(nemoclaw.fleet.bundle) runs on one host of each platform.

@@ -148,7 +148,7 @@ argument_specs:
         type: str
         default: /var/lib/nemoclaw
   bundle:
-    short_description: Fill a folder that serves as O(openshell_mirror) for hosts with no network
+    short_description: Fill a folder that serves as C(openshell_mirror) for hosts with no network
     description:
       - Run it on one connected host of each platform. It installs nothing there.
       - The folder gets the verified release for that host's architecture, and the runtime's packages with all that
