@@ -280,7 +280,7 @@ argument_specs:
     description: The playbook C(eject.yml) runs this.
   command:
     short_description: Install the nemoclaw command
-    description: The role runs this when O(nemoclaw_command) is set.
+    description: The role runs this when C(nemoclaw_command) is set.
   publish_image:
     short_description: Build the image, and push it or keep its archive on the controller
     description: What the playbook C(nemoclaw.fleet.image) runs on each builder.
