@@ -9,16 +9,26 @@
   vars:
     ansible_pipelining: true
   tasks:
-    - name: Plan each workstation
-      ansible.builtin.import_role:
-        name: nemoclaw.fleet.nemoclaw
-        tasks_from: plan
+    - name: Plan
+      become: true
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_plan:
+      register: __nemoclaw_plan
 
-    - name: Gather the workstations that differ
-      ansible.builtin.group_by:
-        key: nemoclaw_changing
-      changed_when: false
-      when: not ansible_check_mode and __nemoclaw_plan.steps | length > 0
+    - name: Open the rollout # noqa: run-once[task]
+      ansible.builtin.set_fact:
+        __nemoclaw_progress: null # A playbook may import this one again, for a second owner or agent.
+      run_once: true
+
+    # A play's `hosts` can read these from the controller without loading every host's variables.
+    - name: List the workstations that differ # noqa: run-once[task]
+      ansible.builtin.set_fact:
+        __nemoclaw_changing: >-
+          {{ [] if ansible_check_mode else lookup('nemoclaw.fleet.rollout', *ansible_play_hosts).waiting }}
+      delegate_to: localhost
+      delegate_facts: true
+      run_once: true
 
 - name: Canary
   hosts: "{{ (__nemoclaw_rollout.waiting if __nemoclaw_canaries > 0 else []) or '!all' }}"
@@ -63,9 +73,6 @@
       run_once: true
       register: __nemoclaw_sum
 
-    - name: Fail a host that the rollout left out
-      ansible.builtin.include_tasks: tasks/end_turn.yml
-      when: "'nemoclaw_changing' in group_names"
-
-    - name: Say what runs
-      ansible.builtin.import_tasks: ../roles/nemoclaw/tasks/report.yml
+    - name: Summary
+      nemoclaw.fleet.nemoclaw_summary:
+        rollout: "{{ __nemoclaw_sum.ansible_stats.data.nemoclaw }}"

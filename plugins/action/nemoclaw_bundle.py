@@ -14,7 +14,6 @@ from ..plugin_utils.bundle import IMAGES, Bundle, blueprint_archive, seal
 from ..plugin_utils.host_spec import resolve_host
 from ..plugin_utils.image_shelf import Shelf
 from ..plugin_utils.image_spec import resolve_image
-from ..plugin_utils.role_inputs import typed
 from ..plugin_utils.spec import open_blueprint
 
 
@@ -22,7 +21,7 @@ class ActionModule(FleetAction):
     _supports_check_mode = False
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        inputs = typed(args["inputs"])
+        inputs = self.agent_inputs
         try:
             if args["state"] == "verified":
                 return self._verify(inputs, args["plan"])
@@ -30,7 +29,7 @@ class ActionModule(FleetAction):
                 raise FleetError("Say where the bundle is to go, with -e nemoclaw_bundle=FOLDER.")
             folder = Path(inputs["bundle"]).expanduser().absolute()
             if args["state"] == "started":
-                return self._start(folder, inputs, resolve_host(args["host"], self.locate), args["architecture"])
+                return self._start(folder, inputs, resolve_host(self.host_inputs, self.locate), args["architecture"])
             digest, changed = seal(folder)
         except OSError as error:
             raise FleetError(f"{error}. Fix that on the controller, then run again.") from error

@@ -16,21 +16,19 @@ from ..plugin_utils.company_spec import public_and_private
 from ..plugin_utils.host_spec import resolve_host
 from ..plugin_utils.image_shelf import Shelf
 from ..plugin_utils.image_spec import build_arguments, check_keeps_no_proxy, registry, resolve_image, trusting
-from ..plugin_utils.role_inputs import typed
+from ..plugin_utils.role_inputs import OPENSHELL
 from ..plugin_utils.spec import open_blueprint
 
 Result = dict[str, Any]
-# What a builder decides for itself, with the role's defaults.
-_BUILDERS_OWN: dict[str, Any] = {
-    "user": None, "runtime": "docker", "proxy": None, "proxy_credentials": None, "no_proxy": [], "ca_file": None,
-}  # fmt: skip
+# What a builder decides for itself.
+_BUILDERS_OWN = ("user", "runtime", "proxy", "proxy_credentials", "no_proxy", "ca_file")
 
 
 class ActionModule(FleetAction):
     _supports_check_mode = False
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
-        self.variables, self.host, self.inputs = task_vars, dict(args["host"]), typed(args["inputs"])
+        self.host, self.inputs = self.host_inputs, self.agent_inputs
         self.builder = task_vars["inventory_hostname"]
         self.blueprint = open_blueprint(self.inputs, self.locate)
         self.image = resolve_image(self.blueprint, self.inputs)
@@ -85,7 +83,7 @@ class ActionModule(FleetAction):
         return self._stock(self._shelf(architecture))
 
     def _bundle(self, architecture: str) -> Result:
-        folder = Path(self.inputs["bundle"], IMAGES)
+        folder = Path(self.inputs["bundle"], IMAGES).expanduser().absolute()
         folder.mkdir(parents=True, exist_ok=True)
         self.image["bundled"] = False  # It cannot come from the bundle that it is to fill.
         shelf = Shelf(folder, self.image["reference"], architecture)
@@ -157,14 +155,16 @@ class ActionModule(FleetAction):
             raise FleetError(f"nemoclaw_image_builder is {builder!r}, which is not in the inventory. Add it there.")
         theirs, ours = hostvars[builder], hostvars[self.variables["inventory_hostname"]]
 
-        def choose(variable: str, current: Any, default: Any) -> Any:
+        def choose(variable: str, current: Any) -> Any:
             """What the inventory gives neither host comes from the play, and holds for both."""
-            return theirs.get(variable, default if variable in ours else current)
+            return theirs.get(variable, None if variable in ours else current)
 
-        for name, default in _BUILDERS_OWN.items():
-            self.host[name] = choose(f"openshell_{name}", self.host[name], default)
+        own = OPENSHELL.typed(
+            {f"openshell_{name}": choose(f"openshell_{name}", self.host[name]) for name in _BUILDERS_OWN}
+        )
+        self.host = {**self.host, **{name: own[name] for name in _BUILDERS_OWN}}
         login = "image_registry_credentials"
-        self.inputs[login] = choose(f"nemoclaw_{login}", self.inputs[login], None)
+        self.inputs[login] = choose(f"nemoclaw_{login}", self.inputs[login])
 
     def _is_wanted_elsewhere(self) -> bool:
         """A host on its own is spared the archive. One that has not been planned yet may want it."""

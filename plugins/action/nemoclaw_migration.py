@@ -8,7 +8,6 @@ from ..module_utils.errors import FleetError
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.host_spec import resolve_host
 from ..plugin_utils.inference_spec import resolve_inference
-from ..plugin_utils.role_inputs import typed
 from ..plugin_utils.spec import open_blueprint, resolve
 
 _CHOICES = ("profile", "endpoint", "model")
@@ -16,7 +15,7 @@ _CHOICES = ("profile", "endpoint", "model")
 
 class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, inputs = resolve_host(args["host"], self.locate), typed(args["agent"])
+        host, inputs = resolve_host(self.host_inputs, self.locate), self.agent_inputs
         resolved = resolve(inputs, host, self.locate)
         result = self.call("nemoclaw_migration", {**args, "host": host, "agent": resolved.spec}, task_vars)
         result.pop("invocation", None)

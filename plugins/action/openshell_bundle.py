@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.host.release import sha256
+from ..module_utils.records import sha256
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.artifacts import Mirror
 from ..plugin_utils.host_spec import resolve_host
@@ -17,8 +17,8 @@ class ActionModule(FleetAction):
     _supports_check_mode = False
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        spec, dest = resolve_host(args["host"], self.locate), Path(args["dest"]).expanduser()
-        mirror = Mirror.at(args["mirror"], args["cache_dir"], spec, args["host"]["proxy_credentials"], self.locate)
+        spec, dest = resolve_host(self.host_inputs, self.locate), Path(args["dest"]).expanduser()
+        mirror = Mirror.at(args["mirror"], args["cache_dir"], spec, self.host_inputs["proxy_credentials"], self.locate)
         remote = self._make_tmp_path()
         module_args = {"host": spec, "dest": remote, "proxy_credentials": mirror.proxy_credentials or None}
         result = self.call("openshell_bundle", module_args, task_vars)

@@ -36,5 +36,4 @@ from ..plugin_utils.rollout import progress
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **kwargs: Any) -> list[dict[str, list[str]]]:
-        changing = set(variables["groups"].get("nemoclaw_changing", []))
-        return [progress(variables["hostvars"], [name for name in terms if name in changing])]
+        return [progress(variables["hostvars"], terms)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +14,12 @@ from .records import make_folder, write_atomically
 from .resource import Change, Resource, difference
 
 PACKAGE = "nemoclaw_host"
+INTERPRETER = "interpreter"  # Names the Python that compiled the copy, which saves Ansible from looking for one.
 
 
 @dataclass
-class Code(Resource[Optional[str]]):
-    """The live state is the fingerprint that `current` leads to. `sources` is needed only to apply."""
+class Code(Resource[Optional[dict[str, str]]]):
+    """The live state is the copy that `current` leads to. `sources` is needed only to apply."""
 
     state_dir: str
     fingerprint: str
@@ -27,13 +29,15 @@ class Code(Resource[Optional[str]]):
     def current(self) -> Path:
         return Path(self.state_dir, "code", "current")
 
-    def read(self) -> str | None:
-        return os.readlink(self.current) if self.current.is_dir() else None
+    def read(self) -> dict[str, str] | None:
+        if not (self.current / INTERPRETER).is_file():
+            return None
+        return {"fingerprint": os.readlink(self.current), "python": (self.current / INTERPRETER).read_text()}
 
-    def compare(self, live: str | None) -> Change | None:
-        return difference("code", {"fingerprint": live} if live else None, {"fingerprint": self.fingerprint})
+    def compare(self, live: dict[str, str] | None) -> Change | None:
+        return difference("code", live, {"fingerprint": self.fingerprint, "python": sys.executable})
 
-    def apply(self, live: str | None, change: Change) -> None:
+    def apply(self, live: dict[str, str] | None, change: Change) -> None:
         import compileall
 
         folder = self.current.parent
@@ -43,11 +47,12 @@ class Code(Resource[Optional[str]]):
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
             for name, text in self.sources.items():
                 write_atomically(Path(staging, "new", PACKAGE, name), text.encode(), mode=0o644)
+            write_atomically(Path(staging, "new", INTERPRETER), sys.executable.encode(), mode=0o644)
             compileall.compile_dir(Path(staging, "new"), quiet=2)
             Path(staging, "new").rename(target)
             Path(staging, "link").symlink_to(self.fingerprint)
             Path(staging, "link").replace(self.current)
         # The previous copy stays, for an upkeep that is running from it.
         for old in folder.iterdir():
-            if old.name not in (self.current.name, self.fingerprint, live):
+            if old.name not in (self.current.name, self.fingerprint, live and live["fingerprint"]):
                 shutil.rmtree(old)

@@ -18,6 +18,7 @@ from .records import fingerprint, locked, make_folder, write_atomically
 from .resource import Change, Resource, difference
 
 MARK = "# Managed by nemoclaw.fleet."
+LAUNCHER = Path("/usr/local/bin/nemoclaw")
 PATIENCE = 1800
 _PYTHONS = ("python3", "python3.14", "python3.13", "python3.12", "python3.11")
 
@@ -28,11 +29,10 @@ class Command(Resource[Optional[str]]):
 
     source: str
     identity: str
-    wheels: list[str] | None
     python: str | None
-    path: Path
     host: dict[str, Any]
-    proxy_credentials: str
+    wheels: list[str] | None = None
+    proxy_credentials: str = ""
 
     @property
     def folder(self) -> Path:
@@ -48,11 +48,11 @@ class Command(Resource[Optional[str]]):
         return f'#!/bin/sh\n{MARK}\nNEMOCLAW_STATE_DIR={state_dir} exec {program} "$@"\n'
 
     def read(self) -> str | None:
-        if not os.path.lexists(self.path):
+        if not os.path.lexists(LAUNCHER):
             return None
-        text = self.path.read_text(errors="replace") if self.path.is_file() else ""
+        text = LAUNCHER.read_text(errors="replace") if LAUNCHER.is_file() else ""
         if MARK not in text:
-            raise FleetError(f"{self.path} is another program, perhaps NVIDIA's. Remove it, or unset nemoclaw_command.")
+            raise FleetError(f"{LAUNCHER} is another program, perhaps NVIDIA's. Remove it, or unset nemoclaw_command.")
         # An upgrade of the host's Python takes the environment's packages out of its sight.
         return text if self._runs() else "(does not run)"
 
@@ -73,7 +73,7 @@ class Command(Resource[Optional[str]]):
                 raise FleetError(
                     f"{self.source} was installed, and gave no nemoclaw that runs. Check nemoclaw_command."
                 )
-            write_atomically(self.path, self.launcher.encode(), 0o755)
+            write_atomically(LAUNCHER, self.launcher.encode(), 0o755)
             for old in self.folder.iterdir():
                 if old != self.environment and (old / "pyvenv.cfg").exists():
                     shutil.rmtree(old)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
-from .errors import FleetError
+from .errors import result_of
 from .names import check_name
 from .openshell import OpenShell
 from .resource import Change, Resource
@@ -29,19 +29,12 @@ AGENT_OPTIONS: dict[str, Any] = {"host": {"type": "dict", "required": True}, "sp
 
 def run_module(argument_spec: dict[str, Any], work: Callable[[AnsibleModule], Result], **rules: Any) -> None:
     """Run `work` as a module that supports check mode."""
-    answer(AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules), work)
-
-
-def answer(module: AnsibleModule, work: Callable[[AnsibleModule], Result]) -> None:
-    """End the module with the result of `work`, or with its error as a plain message."""
-    try:
-        result = work(module)
-    except FleetError as error:
-        module.fail_json(msg=str(error))
-    except OSError as error:
-        module.fail_json(msg=f"{error}. Fix that on the host, then run again.")
+    module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    result = result_of(lambda: work(module))
     for warning in result.pop("warnings", []):
         module.warn(warning)
+    if result.pop("failed", False):
+        module.fail_json(**result)
     module.exit_json(**result)
 
 

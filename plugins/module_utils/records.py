@@ -30,6 +30,14 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:40]
 
 
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
 def make_folder(path: Path, mode: int) -> None:
     """Like `mkdir -p`, but each new folder gets `mode` whatever the umask is."""
     if not path.is_dir():

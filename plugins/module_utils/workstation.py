@@ -17,6 +17,7 @@ from .agent.removal import plan_removal
 from .agent.survey import Survey, survey, survey_without_gateway
 from .agent.upkeep_units import Upkeep
 from .code import Code
+from .command import Command
 from .errors import FleetError
 from .host.layout import layout
 from .host.plan import plan_host
@@ -25,12 +26,17 @@ from .resource import Change
 # The order in which the role takes the agent's steps.
 STEPS = (
     "code", "record", "quarantine", "workspace", "image", "relay", "revocation", "provider", "route", "volumes",
-    "config", "trust", "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify",
+    "config", "trust", "telegram", "sandbox", "policy", "files", "forward", "upkeep", "verify", "command",
 )  # fmt: skip
 
 
 def plan_workstation(
-    host_spec: dict[str, Any], spec: dict[str, Any] | None, keys: dict[str, str], with_host: bool, code: str
+    host_spec: dict[str, Any],
+    spec: dict[str, Any] | None,
+    keys: dict[str, str],
+    with_host: bool,
+    code: str,
+    command: dict[str, Any] | None,
 ) -> dict[str, Any]:
     """`keys` has the digest of each secret on offer, and `code` is the fingerprint of the controller's host code."""
     host = layout(host_spec)
@@ -48,6 +54,7 @@ def plan_workstation(
         Code(host["state_dir"], code).plan(),
         Declaration(agent).plan(),
         Upkeep(agent).plan(),
+        Command(**command, host=host_spec).plan() if command else None,
     ]
     changes.append(Quarantine(agent).plan() if agent.state == "quarantined" else None)
     view = owners_view()

@@ -21,13 +21,6 @@ options:
     type: str
     choices: [started, sealed, verified]
     required: true
-  inputs:
-    description: The variables of the role C(nemoclaw.fleet.nemoclaw), without their prefix.
-    type: dict
-    required: true
-  host:
-    description: The variables of the role C(nemoclaw.fleet.openshell), without their prefix, for O(state=started).
-    type: dict
   architecture:
     description: The host's, for O(state=started).
     type: str
@@ -40,7 +33,6 @@ EXAMPLES = r"""
 - name: Seal the bundle
   nemoclaw.fleet.nemoclaw_bundle:
     state: sealed
-    inputs: "{{ __nemoclaw_inputs }}"
 """
 
 RETURN = r"""

@@ -16,12 +16,6 @@ attributes:
     description: The plan predicts this step.
     support: none
 options:
-  inputs:
-    description: The variables of the role C(nemoclaw.fleet.nemoclaw), without their prefix.
-    type: dict
-  host:
-    description: The variables of the role C(nemoclaw.fleet.openshell), without their prefix.
-    type: dict
   purpose:
     description:
       - V(use) gets the image onto this host.
@@ -50,8 +44,6 @@ EXAMPLES = r"""
 - name: Get the image
   become: true
   nemoclaw.fleet.nemoclaw_image:
-    inputs: "{{ __nemoclaw_inputs }}"
-    host: "{{ __openshell_inputs }}"
 """
 
 RETURN = r"""
@@ -79,9 +71,9 @@ from ..module_utils.agent.image_transfer import Transfer
 from ..module_utils.agent.registry_access import registry_access, registry_of
 from ..module_utils.errors import FleetError
 from ..module_utils.host.company import proxy_environment
-from ..module_utils.host.release import sha256
 from ..module_utils.host.system import find_program
 from ..module_utils.module import Result, report, run_module
+from ..module_utils.records import sha256
 from ..module_utils.runtime import Runtime
 
 
@@ -146,8 +138,6 @@ def work(params: dict[str, Any], archives: dict[str, IO[Any]]) -> Result:
 def main() -> None:
     run_module(
         {
-            "inputs": {"type": "dict"},
-            "host": {"type": "dict"},
             "purpose": {"type": "str", "choices": ["use", "supply", "publish", "bundle"], "default": "use"},
             "architecture": {"type": "str"},
             "job": {"type": "dict"},

@@ -22,13 +22,11 @@ options:
     choices: [survey, keys, park, carry, eject]
     required: true
   host:
-    description: The variables of the role C(nemoclaw.fleet.openshell), less their prefix.
+    description: The host's spec. Set by the action plugin, from the roles' variables.
     type: dict
-    required: true
   agent:
-    description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix.
+    description: The agent's spec. Set by the action plugin.
     type: dict
-    required: true
   source:
     description: OpenClaw's state folder. C(~) is the owner's home.
     type: str
@@ -99,8 +97,8 @@ def take_step(module: AnsibleModule) -> Result:
 def main() -> None:
     options = {
         "step": {"type": "str", "choices": ["survey", "keys", "park", "carry", "eject"], "required": True},
-        "host": {"type": "dict", "required": True},
-        "agent": {"type": "dict", "required": True},
+        "host": {"type": "dict"},
+        "agent": {"type": "dict"},
         "source": {"type": "str", "default": "~/.openclaw"},
         "overwrite": {"type": "bool", "default": False},
         "survey": {"type": "dict", "default": {}},

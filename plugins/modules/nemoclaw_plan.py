@@ -7,23 +7,18 @@ short_description: List what differs on a workstation, in one read-only call
 description:
   - Verifies and resolves the blueprint on the controller, reads the host's live state, and returns one change per
     resource that differs. Check mode, the diff and the choice of which steps run all come from that list.
+  - It takes the variables of the roles C(nemoclaw.fleet.openshell) and C(nemoclaw.fleet.nemoclaw), with their defaults.
   - Run it with C(become). It reads the owner's things with the owner's rights.
   - It reports C(changed) only in check mode. In a real run the steps do.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:
   - nemoclaw.fleet.common
 options:
-  host:
-    description: The variables of the role C(nemoclaw.fleet.openshell), less their prefix. Required.
-    type: dict
-  agent:
-    description: The variables of the role C(nemoclaw.fleet.nemoclaw), less their prefix. Without them only the host is
-      planned.
-    type: dict
-  with_host:
-    description: Whether to plan OpenShell's own installation too.
-    type: bool
-    default: true
+  scope:
+    description: Whether to plan OpenShell's installation (V(host)), the V(agent), or both.
+    type: str
+    choices: [workstation, host, agent]
+    default: workstation
   request:
     description: Set by the action plugin.
     type: json
@@ -64,11 +59,11 @@ host:
   type: dict
 spec:
   description: The blueprint, resolved with the host's variables. It holds no secret.
-  returned: with O(agent)
+  returned: unless O(scope=host)
   type: dict
 summary:
   description: What runs on the host and how to reach it.
-  returned: with O(agent)
+  returned: unless O(scope=host)
   type: dict
 """
 
@@ -79,13 +74,7 @@ from ..module_utils.workstation import plan_workstation
 
 
 def main() -> None:
-    options = {
-        # The action plugin resolves these three into the request.
-        "host": {"type": "dict"},
-        "agent": {"type": "dict"},
-        "with_host": {"type": "bool", "default": True},
-        "request": {"type": "json", "no_log": True},
-    }
+    options = {"request": {"type": "json", "no_log": True}}
     run_module(options, lambda module: plan_workstation(**json.loads(module.params["request"])))
 
 

@@ -19,9 +19,8 @@ attributes:
     support: none
 options:
   host:
-    description: The role's variables, without their prefix.
+    description: The host's spec. Set by the action plugin, from the role's variables.
     type: dict
-    required: true
   dest:
     description: The folder on the controller.
     type: path
@@ -33,7 +32,7 @@ options:
     description: The controller's folder for downloads.
     type: str
   proxy_credentials:
-    description: The proxy's C(user:password). The controller sets it from O(host).
+    description: The proxy's C(user:password). Set by the action plugin.
     type: str
 """
 
@@ -88,7 +87,7 @@ def download(module: AnsibleModule) -> Result:
 def main() -> None:
     run_module(
         {
-            "host": {"type": "dict", "required": True},
+            "host": {"type": "dict"},
             "dest": {"type": "path", "required": True},
             "mirror": {"type": "str"},
             "cache_dir": {"type": "str"},

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import FleetError
+from .role_inputs import NEMOCLAW, OPENSHELL
 
 
 class FleetAction(ActionBase):
@@ -19,12 +21,22 @@ class FleetAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
+        self.variables = task_vars or {}
         try:
-            return self.act(dict(self._task.args), task_vars or {})
+            return self.act(dict(self._task.args), self.variables)
         except FleetError as error:
             return {"failed": True, "msg": str(error)}
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+
+    @cached_property
+    def host_inputs(self) -> dict[str, Any]:
+        return OPENSHELL.inputs(self._templar, self.variables)
+
+    @cached_property
+    def agent_inputs(self) -> dict[str, Any]:
+        company = {name: self.host_inputs[name] for name in ("proxy", "proxy_credentials", "no_proxy", "ca_file")}
+        return {**NEMOCLAW.inputs(self._templar, self.variables), "company": company}
 
     def locate(self, path: str) -> str:
         """A controller file, looked for beside the playbook and then in the current folder, as Ansible does."""

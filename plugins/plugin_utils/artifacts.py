@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 from ..module_utils.errors import FleetError
 from ..module_utils.host.company import proxy_environment
-from ..module_utils.host.release import assets, sha256
-from ..module_utils.records import locked
+from ..module_utils.host.release import assets
+from ..module_utils.records import locked, sha256
 
 MAX_BYTES = 2 << 30
 

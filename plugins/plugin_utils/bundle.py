@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.errors import FleetError
-from ..module_utils.host.release import sha256
-from ..module_utils.records import Record
+from ..module_utils.records import Record, sha256
 
 MANIFEST = "bundle.json"
 BLUEPRINTS = "blueprints"

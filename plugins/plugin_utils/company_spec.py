@@ -10,7 +10,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ansible import constants
-from ansible.module_utils.common.validation import check_type_list
 
 from ..module_utils.host.company import LOCAL_NAMES, proxy_environment
 from ..module_utils.records import fingerprint, write_atomically
@@ -18,11 +17,11 @@ from .blueprint.sources import SourceAccess, is_remote
 from .bundle import blueprint_archive
 
 
-def is_exempt(url: str, no_proxy: Any) -> bool:
+def is_exempt(url: str, no_proxy: list[str]) -> bool:
     """Whether a `no_proxy` list of names, domains, addresses and ranges covers a URL."""
     parts = urlsplit(url)
     host = (parts.hostname or "").rstrip(".")
-    for entry in [*LOCAL_NAMES, *(str(item).strip().lower() for item in check_type_list(no_proxy or []))]:
+    for entry in [*LOCAL_NAMES, *map(str.lower, no_proxy)]:
         name = entry.removesuffix(f":{parts.port or (443 if parts.scheme.endswith('https') else 80)}")
         with suppress(ValueError):
             if ipaddress.ip_address(host) in ipaddress.ip_network(name.strip("[]"), strict=False):
@@ -50,7 +49,7 @@ def blueprint_access(inputs: dict[str, Any], locate: Callable[[str], str]) -> So
         with suppress(ValueError):  # The blueprint's loader explains a URL that cannot be read.
             if proxy is None and company["proxy"] and not is_exempt(inputs["blueprint"], company["no_proxy"]):
                 site = {"proxy": str(company["proxy"]).strip(), "no_proxy": []}
-                proxy = proxy_environment(site, str(company["credentials"] or "").strip(), "https")["https_proxy"]
+                proxy = proxy_environment(site, str(company["proxy_credentials"] or "").strip(), "https")["https_proxy"]
         if not ca_file and company["ca_file"]:
             ca_file = _trust_file(Path(locate(company["ca_file"])).read_text(errors="replace"))
     return SourceAccess(inputs["blueprint_token"], proxy, ca_file, cache)

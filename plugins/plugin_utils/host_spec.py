@@ -6,17 +6,13 @@ import hashlib
 import json
 import os
 import re
-import ssl
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from ansible.module_utils.common.validation import check_type_bool, check_type_int, check_type_list
-
 from ..module_utils.errors import FleetError
 from ..module_utils.host.company import LOCAL_NAMES
 from ..module_utils.host.layout import check_user_name
-from ..module_utils.host.preflight import CHECKS
 from ..module_utils.versions import check_supported
 from .sandbox_spec import company_authorities
 
@@ -51,30 +47,25 @@ _OWN_DRIVER_SETTINGS = ("network_name", "sandbox_namespace", "supervisor_bin", "
 
 
 def resolve_host(inputs: dict[str, Any], locate: Callable[[str], str] = os.path.expanduser) -> dict[str, Any]:
-    """`inputs` has each variable under its name without the role's prefix. `locate` finds a controller's file."""
+    """`inputs` are the role's variables, less their prefix and typed. `locate` finds a controller's file."""
     version = _text(inputs, "version").removeprefix("v")
     check_supported(version)
-    runtime = _text(inputs, "runtime").lower()
-    if runtime not in ("docker", "podman"):
-        raise FleetError(f"openshell_runtime is {runtime!r}. Set it to docker or podman.")
     spec = {
         "user": check_user_name(_text(inputs, "user")) if _text(inputs, "user") else None,
         "version": version,
-        "runtime": runtime,
-        "port": _port(inputs),
+        "runtime": inputs["runtime"],
+        "port": _port(inputs["port"]),
         "checksums": _checksums(inputs["checksums"], version),
         "supervisor_image": _supervisor_image(_text(inputs, "supervisor_image"), version),
         "driver_settings": _driver_settings(inputs["driver_settings"]),
         "docker_settings": _docker_settings(inputs["docker_settings"]),
-        "skip_checks": _skip_checks(inputs["skip_checks"]),
-        "ca": _ca(locate(_text(inputs, "ca_file"))) if _text(inputs, "ca_file") else "",
+        "ca": company_authorities(locate(_text(inputs, "ca_file"))) if _text(inputs, "ca_file") else "",
         "command_dir": _text(inputs, "command_dir") and _folder(inputs, "command_dir"),
         **{name: _folder(inputs, name) for name in ("install_dir", "unit_dir", "state_dir")},
-        **{name: _typed(inputs, name, check_type_bool) for name in _SWITCHES},
-        **{name: _typed(inputs, name, check_type_int) for name in ("min_memory_mb", "min_disk_mb")},
+        **{name: inputs[name] for name in (*_SWITCHES, "skip_checks", "min_memory_mb", "min_disk_mb")},
         **_proxy(inputs),
     }
-    if spec["proxy"] and spec["proxy_sandboxes"] and runtime == "docker":
+    if spec["proxy"] and spec["proxy_sandboxes"] and spec["runtime"] == "docker":
         raise FleetError(
             "With Docker, OpenShell cannot send a sandbox's traffic through a proxy. Set openshell_runtime to podman. "
             "Or set openshell_proxy_sandboxes to false: downloads and inference then use the proxy, and what the "
@@ -87,18 +78,8 @@ def _text(inputs: dict[str, Any], name: str) -> str:
     return "" if inputs[name] is None else str(inputs[name]).strip()
 
 
-def _typed(inputs: dict[str, Any], name: str, convert: Any) -> Any:
-    try:
-        return convert(inputs[name])
-    except TypeError as error:
-        raise FleetError(f"openshell_{name} is wrong: {error}. Correct it in the inventory.") from error
-
-
-def _port(inputs: dict[str, Any]) -> int | None:
-    if not _text(inputs, "port"):
-        return None
-    port = int(_typed(inputs, "port", check_type_int))
-    if not 1024 <= port <= 65535:
+def _port(port: int | None) -> int | None:
+    if port is not None and not 1024 <= port <= 65535:
         raise FleetError(f"openshell_port is {port}. Choose a port from 1024 to 65535.")
     return port
 
@@ -154,27 +135,8 @@ def _docker_settings(given: dict[str, Any] | None) -> dict[str, Any]:
     return given or {}
 
 
-def _names(given: Any) -> list[str]:
-    return [name for item in check_type_list(given or []) if (name := str(item).strip())]
-
-
-def _skip_checks(given: Any) -> list[str]:
-    if unknown := set(_names(given)) - set(CHECKS):
-        raise FleetError(f"openshell_skip_checks has {', '.join(sorted(unknown))}. Choose from {', '.join(CHECKS)}.")
-    return _names(given)
-
-
-def _ca(file: str) -> str:
-    try:
-        pem = company_authorities(file)
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
-    except (OSError, ValueError) as error:
-        raise FleetError(f"openshell_ca_file, {file}, cannot be used: {error}. Export the CA again, as PEM.") from error
-    return pem
-
-
 def _proxy(inputs: dict[str, Any]) -> dict[str, Any]:
-    url, credentials, exempt = _text(inputs, "proxy"), _text(inputs, "proxy_credentials"), _names(inputs["no_proxy"])
+    url, credentials, exempt = _text(inputs, "proxy"), _text(inputs, "proxy_credentials"), inputs["no_proxy"]
     if not url:
         return {"proxy": "", "proxy_login": "", "no_proxy": []}
     if "@" in url:

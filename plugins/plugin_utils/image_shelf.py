@@ -10,8 +10,7 @@ from typing import Any
 
 from ..module_utils.agent.image_transfer import TIMEOUT
 from ..module_utils.errors import FleetError
-from ..module_utils.host.release import sha256
-from ..module_utils.records import Record, fingerprint, locked
+from ..module_utils.records import Record, fingerprint, locked, sha256
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,21 @@ def sum_up(hostvars: Mapping[str, Any], hosts: list[str], check_mode: bool) -> d
     return {"format": FORMAT, "check_mode": check_mode, **outcome}
 
 
+def why_left_out(own: Mapping[str, Any], outcome: dict[str, Any]) -> str | None:
+    """`own` is a host's variables."""
+    turn = own.get(PROGRESS)
+    if turn == "failed":
+        return f"{own['ansible_failed_task']['name']} failed. {own['ansible_failed_result'].get('msg', '')}"
+    if turn == "gone":
+        return "This host stopped answering before its turn, and is as it was. Run again when it is back."
+    if own["inventory_hostname"] in outcome["held_back"]:
+        return (
+            f"Held back, and as it was, because the rollout failed on {', '.join(outcome['failed'])}. "
+            "Fix that, or leave it out with --limit."
+        )
+    return None
+
+
 def left_out(outcome: dict[str, Any]) -> str:
     kinds = ("failed", "unreachable", "held_back")
     return "; ".join(f"{kind.replace('_', ' ')}: {', '.join(outcome[kind])}" for kind in kinds if outcome[kind])

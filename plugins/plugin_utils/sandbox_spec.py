@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import ssl
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,10 +20,14 @@ _OPEN_PROXY = (
 
 def company_authorities(path: str) -> str:
     """The certificates of a PEM file and nothing else, since the agent can read them and the file may hold a key."""
-    certificates = _CERTIFICATE.findall(Path(path).read_text(errors="replace"))
-    if not certificates:
-        raise FleetError(f"{path} holds no PEM certificate. Convert it with `openssl x509 -inform der -in FILE`.")
-    return "\n".join(certificates) + "\n"
+    try:
+        pem = "".join(f"{found}\n" for found in _CERTIFICATE.findall(Path(path).read_text(errors="replace")))
+        if not pem:
+            raise FleetError(f"{path} holds no PEM certificate. Convert it with `openssl x509 -inform der -in FILE`.")
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (OSError, ValueError) as error:
+        raise FleetError(f"The CA file {path} cannot be used: {error}. Export the CA again, as PEM.") from error
+    return pem
 
 
 def sandbox_environment(inputs: dict[str, Any], provider: dict[str, Any]) -> dict[str, str]:
@@ -42,7 +47,7 @@ def sandbox_environment(inputs: dict[str, Any], provider: dict[str, Any]) -> dic
         )
     if provider["relay_port"] or is_exempt(endpoint, inputs["no_proxy"]) or is_exempt(endpoint, company["no_proxy"]):
         return {}
-    if inherited and company["credentials"]:
+    if inherited and company["proxy_credentials"]:
         raise FleetError(
             f"Requests to {endpoint} cannot use openshell_proxy_credentials, because OpenShell takes their proxy from "
             f"where the agent can read it. {_OPEN_PROXY} If the endpoint needs no proxy, add "

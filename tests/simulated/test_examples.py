@@ -56,4 +56,4 @@ def test_the_examples_of_the_roles_modules_run(onboarded):
         if "state_dir" in module_documentation(PROJECT / f"plugins/modules/{name}.py")["options"]
     }
     run = onboarded.tasks([block], extra_vars={"bot_token": "1234:example"})
-    assert modules_run(run) >= set(names) - {"nemoclaw_installed_plan"}  # The plan's action calls that one.
+    assert modules_run(run) >= set(names)

@@ -59,8 +59,7 @@ def test_a_builder_that_is_off_or_unknown_is_named(fleet):
 def test_a_bundle_carries_the_built_image(fleet):
     connected, offline = fleet.add_host("connected"), fleet.add_host("offline")
     fleet.variables["nemoclaw_bundle"] = str(fleet.folder / "bundle")
-    arguments = {"purpose": "bundle", "inputs": "{{ __nemoclaw_inputs }}", "host": "{{ __openshell_inputs }}"}
-    filling = [IMAGE_STEP[0], {"nemoclaw.fleet.nemoclaw_image": arguments}]
+    filling = [IMAGE_STEP[0], {"nemoclaw.fleet.nemoclaw_image": {"purpose": "bundle"}}]
     fleet.tasks(filling, "--limit", "connected", user="root").succeeded()
     fleet.variables["nemoclaw_bundle_digest"], _ = seal(fleet.folder / "bundle")
 

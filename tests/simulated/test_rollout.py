@@ -1,4 +1,4 @@
-"""The order and the stops of a rollout: the real playbook, over roles that only succeed or fail."""
+"""The order and the stops of a rollout: the real playbook, over a plan and steps that only succeed or fail."""
 
 import json
 import shutil
@@ -8,23 +8,34 @@ import yaml
 
 from tests.live.harness.cache import PROJECT
 
-PLAN = [
-    {"ansible.builtin.raw": "true", "when": "off | default(false)", "register": "__nemoclaw_plan"},
-    {"ansible.builtin.set_fact": {"__nemoclaw_plan": "{{ plan }}"}},
-]
+PLAN = """
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        if task_vars.get("off"):
+            self._low_level_execute_command("true", sudoable=False)
+        return dict(task_vars["plan"])
+"""
 APPLY = [{"name": "Step", "ansible.builtin.assert": {"that": "not broken | default(false)", "msg": "It is broken."}}]
-CONVERGED = {"steps": [], "host_steps": [], "facts": {}, "spec": {"image": {"bundled": False}}}
+CONVERGED = {
+    "steps": [],
+    "host_steps": [],
+    "agent_steps": [],
+    "summary": {},
+    "facts": {},
+    "spec": {"image": {"bundled": False}},
+}
 
 
 @pytest.fixture
 def roll_out(fleet):
     collection = fleet.folder / "collections/ansible_collections/nemoclaw/fleet"
     shutil.copytree(PROJECT / "playbooks", collection / "playbooks")
-    (collection / "plugins").symlink_to(PROJECT / "plugins")
-    (tasks := collection / "roles/nemoclaw/tasks").mkdir(parents=True)
-    report = [{"name": "Summary", "ansible.builtin.debug": {"msg": "runs"}}]
-    for name, content in {"plan": PLAN, "apply": APPLY, "report": report}.items():
-        (tasks / f"{name}.yml").write_text(yaml.safe_dump(content))
+    shutil.copytree(PROJECT / "plugins", collection / "plugins")
+    shutil.copytree(PROJECT / "roles", collection / "roles")
+    (collection / "plugins/action/nemoclaw_plan.py").write_text(PLAN)
+    (collection / "roles/nemoclaw/tasks/apply.yml").write_text(yaml.safe_dump(APPLY))
     for name, status in {"there": 0, "away": 255}.items():
         (fleet.folder / name).write_text(f"#!/bin/sh\nexit {status}\n")
         (fleet.folder / name).chmod(0o755)
@@ -41,7 +52,7 @@ def roll_out(fleet):
         (site := fleet.folder / "site.yml").write_text("- import_playbook: nemoclaw.fleet.onboard\n" * times)
         done = fleet.playbook(site, extra_vars=variables, env=env)
         done.stepped = [task.host for task in done.tasks if task.name == "Step"]
-        done.summarised = {task.host for task in done.tasks if task.name == "Summary"}
+        done.summarised = {task.host for task in done.tasks if (task.name, task.status) == ("Summary", "ok")}
         *_, stats = (task.result["ansible_stats"] for task in done.tasks if task.name == "Sum up")
         done.outcome = json.loads(json.dumps(stats["data"]["nemoclaw"]))
         return done

@@ -11,17 +11,14 @@ import yaml
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.preflight import CHECKS
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.release import assets
-from tests.unit.host_inputs import DEFAULTS, ROLE, spec_for
+from tests.unit.host_inputs import ROLE, spec_for
 
 PROXY = {"proxy": "http://proxy.test:3128", "runtime": "podman"}
 SUM = "ab" * 32
 
 
-def test_defaults_argument_specs_and_inputs_agree():
+def test_every_check_can_be_skipped():
     options = yaml.safe_load((ROLE / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
-    inputs = yaml.safe_load((ROLE / "vars/main.yml").read_text())["__openshell_inputs"]
-    assert {name: option.get("default") for name, option in options.items()} == DEFAULTS
-    assert all(value == f"{{{{ openshell_{name} }}}}" for name, value in inputs.items())
     assert options["openshell_skip_checks"]["choices"] == list(CHECKS)
 
 
@@ -55,15 +52,15 @@ def test_requirement_25_every_part_needs_a_checksum():
         ({"checksums": {"a.tar.gz": None}}, "Give its SHA-256"),
         ({"user": "a b"}, "cannot be the owner"),
         ({"user": "../x"}, "cannot be the owner"),
-        ({"runtime": "lxc"}, "docker or podman"),
+        ({"runtime": "lxc"}, "one of: docker, podman"),
         ({"port": 80}, "1024 to 65535"),
-        ({"grant_docker": "maybe"}, "openshell_grant_docker is wrong"),
+        ({"grant_docker": "maybe"}, "openshell_grant_docker.*not a valid boolean"),
         ({"install_dir": "opt"}, "absolute path"),
-        ({"skip_checks": ["access"]}, "Choose from"),
+        ({"skip_checks": ["access"]}, "openshell_skip_checks must be one or more of"),
         ({"supervisor_image": "registry.test/supervisor:latest"}, "A tag can move"),
         ({"driver_settings": {"network_name": "x"}}, "sets network_name itself"),
         ({"driver_settings": {"a]\n[b": 1}}, "cannot hold"),
-        ({"ca_file": "/no/such/file"}, "openshell_ca_file"),
+        ({"ca_file": "/no/such/file"}, "CA file /no/such/file"),
         ({"proxy": "http://proxy.test:3128"}, "openshell_runtime to podman"),
         ({**PROXY, "proxy": "proxy.test"}, "http://HOST:PORT"),
         ({**PROXY, "no_proxy": ['a"b']}, "openshell_no_proxy"),
@@ -104,4 +101,4 @@ def test_only_certificates_leave_the_controller(tmp_path):
     pem = bundle[bundle.index(ssl.PEM_HEADER) : bundle.index(ssl.PEM_FOOTER)] + ssl.PEM_FOOTER + "\n"
     key = "-----BEGIN PRIVATE KEY-----\ncanary\n-----END PRIVATE KEY-----\n"
     (tmp_path / "ca.pem").write_text(f"\ufeff{key}{pem}", newline="\r\n")
-    assert spec_for(ca_file=tmp_path / "ca.pem")["ca"] == pem
+    assert spec_for(ca_file=str(tmp_path / "ca.pem"))["ca"] == pem

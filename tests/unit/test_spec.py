@@ -4,20 +4,18 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.role_inputs import typed
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.role_inputs import NEMOCLAW
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.spec import resolve
 from tests.unit.host_inputs import spec_for
 
-DEFAULTS = yaml.safe_load((Path(__file__).parents[2] / "roles/nemoclaw/defaults/main.yml").read_text())
-NO_COMPANY = {"proxy": None, "credentials": None, "no_proxy": [], "ca_file": None}
+NO_COMPANY = {"proxy": None, "proxy_credentials": None, "no_proxy": [], "ca_file": None}
 
 
 def resolved(**given):
-    defaults = {name.removeprefix("nemoclaw_"): value for name, value in DEFAULTS.items()}
-    return resolve(typed({**defaults, "ca_file": None, "company": NO_COMPANY, **given}), spec_for(), str)
+    inputs = NEMOCLAW.typed({f"nemoclaw_{name}": value for name, value in given.items()})
+    return resolve({**inputs, "company": NO_COMPANY}, spec_for(), str)
 
 
 def test_the_default_is_nemotron_super_with_its_two_settings_and_no_network():

@@ -6,12 +6,5 @@
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false
   tasks:
-    - name: Take the roles' variables
-      ansible.builtin.import_role:
-        name: nemoclaw.fleet.nemoclaw
-        tasks_from: inputs
-
     - name: Verify and resolve the blueprint
       nemoclaw_resolve:
-        host: "{{ __openshell_inputs }}"
-        agent: "{{ __nemoclaw_inputs }}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -14,7 +13,7 @@ from typing import IO, Any, Optional
 from ..account import run_as
 from ..errors import FleetError
 from ..process import run
-from ..records import make_folder, own_dir
+from ..records import make_folder, own_dir, sha256
 from ..resource import Change, Resource, difference
 from ..runtime import Runtime
 from ..systemd import systemctl
@@ -148,14 +147,6 @@ def check_direction(spec: dict[str, Any], installed: str) -> None:
             f"This host has OpenShell {installed}, and {spec['version']} may not be able to read its gateway's state. "
             f"Set openshell_version to {installed}, or set openshell_allow_downgrade to true."
         )
-
-
-def sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def _stamp(path: Path) -> list[int]:

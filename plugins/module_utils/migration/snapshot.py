@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from ..errors import FleetError
-from ..records import Record, make_folder
+from ..records import Record, make_folder, sha256
 from ..resources.copy import checksum
 from .cargo import walk
 from .install import Install
@@ -55,6 +55,6 @@ def _verify(install: Install, snapshot: Path) -> int:
                     digest.update(block)
                 stored[f"/{member.name}"] = digest.hexdigest()
     for path in _paths(install):
-        if path.is_file() and not path.is_symlink() and stored.get(str(path)) != checksum(path)[:64]:
+        if path.is_file() and not path.is_symlink() and stored.get(str(path)) != sha256(path):
             raise FleetError(f"{path} changed while the snapshot was taken. Close what writes it, then run again.")
     return len(stored)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import posixpath
 import re
@@ -17,6 +16,7 @@ from typing import IO
 from ..errors import FleetError
 from ..openshell import OpenShell, clean_environment
 from ..process import run
+from ..records import sha256
 from ..resource import Change, Resource
 
 # A file's SHA-256, then `x` if it is executable, by its path within a folder.
@@ -32,12 +32,8 @@ cd "$1" 2>/dev/null && xargs -0r sh -c 'for path; do [ -e "$path" ] && set -- "$
 
 
 def checksum(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        for block in iter(lambda: file.read(1 << 20), b""):
-            digest.update(block)
-        executable = os.fstat(file.fileno()).st_mode & 0o100
-    return digest.hexdigest() + ("x" if executable else "")
+    """A file's hash, marked if the file is a program."""
+    return sha256(path) + ("x" if path.stat().st_mode & 0o100 else "")
 
 
 def local_files(source: Path, dest: str) -> tuple[str, dict[str, Path]]:

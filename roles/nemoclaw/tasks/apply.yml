@@ -4,7 +4,7 @@
   ansible.builtin.include_tasks: plan.yml
   when: not ansible_check_mode and __nemoclaw_plan.host_steps | length > 0
   vars:
-    __nemoclaw_with_host: false
+    __nemoclaw_scope: agent
 
 - name: Take the planned steps
   ansible.builtin.include_tasks: steps.yml

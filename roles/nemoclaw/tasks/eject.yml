@@ -1,15 +1,10 @@
 ---
-- name: Take the variables
-  ansible.builtin.import_tasks: inputs.yml
-
 - name: "Eject: stop the sandbox, and put the host's OpenClaw back"
   become: true
   vars:
     ansible_become_user: root
   nemoclaw.fleet.nemoclaw_migration:
     step: eject
-    host: "{{ __openshell_inputs }}"
-    agent: "{{ __nemoclaw_inputs }}"
     overwrite: "{{ nemoclaw_migrate_overwrite }}"
   register: __nemoclaw_ejected
 

@@ -1,9 +1,4 @@
 ---
-- name: Take the host's variables
-  ansible.builtin.import_role:
-    name: nemoclaw.fleet.openshell
-    tasks_from: inputs
-
 - name: "Image: build it on the builder"
   when:
     - nemoclaw_image_builder | default(inventory_hostname, true) != inventory_hostname
@@ -14,14 +9,10 @@
     ansible_become_user: root
   nemoclaw.fleet.nemoclaw_image:
     purpose: supply
-    inputs: "{{ __nemoclaw_inputs }}"
-    host: "{{ __openshell_inputs }}"
     architecture: "{{ __nemoclaw_host.platform.rpartition('-')[2] }}"
 
 - name: "Image: build, load or pull it"
   vars:
     ansible_become_user: root
   nemoclaw.fleet.nemoclaw_image:
-    inputs: "{{ __nemoclaw_inputs }}"
-    host: "{{ __openshell_inputs }}"
     architecture: "{{ __nemoclaw_host.platform.rpartition('-')[2] }}"

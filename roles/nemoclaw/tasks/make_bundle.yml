@@ -1,9 +1,4 @@
 ---
-- name: Take the host's variables
-  ansible.builtin.import_role:
-    name: nemoclaw.fleet.openshell
-    tasks_from: inputs
-
 - name: Make the bundle
   when: not ansible_check_mode
   block:
@@ -15,8 +10,6 @@
     - name: "Bundle: the blueprint"
       nemoclaw.fleet.nemoclaw_bundle:
         state: started
-        inputs: "{{ __nemoclaw_inputs }}"
-        host: "{{ __openshell_inputs }}"
         architecture: "{{ __nemoclaw_uname.stdout }}"
       register: __nemoclaw_started
 
@@ -33,14 +26,11 @@
         ansible_become_user: root
       nemoclaw.fleet.nemoclaw_image:
         purpose: bundle
-        inputs: "{{ __nemoclaw_inputs | combine({'bundle': __nemoclaw_started.folder}) }}"
-        host: "{{ __openshell_inputs }}"
         architecture: "{{ __nemoclaw_uname.stdout }}"
 
     - name: "Bundle: seal it" # noqa: run-once[task]
       nemoclaw.fleet.nemoclaw_bundle:
         state: sealed
-        inputs: "{{ __nemoclaw_inputs }}"
       run_once: true
       register: __nemoclaw_sealed
 

@@ -1,7 +1,4 @@
 ---
-- name: Take the variables
-  ansible.builtin.import_tasks: inputs.yml
-
 - name: Move the host's OpenClaw into a sandbox
   module_defaults:
     nemoclaw.fleet.nemoclaw_migration:
@@ -14,8 +11,6 @@
         ansible_become_user: root
       nemoclaw.fleet.nemoclaw_migration:
         step: survey
-        host: "{{ __openshell_inputs }}"
-        agent: "{{ __nemoclaw_inputs }}"
       register: __nemoclaw_survey
 
     - name: Go on with the host's model

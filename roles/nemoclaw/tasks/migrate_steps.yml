@@ -7,7 +7,7 @@
       vars:
         ansible_become_user: root
       nemoclaw.fleet.nemoclaw_plan:
-        host: "{{ __openshell_inputs }}"
+        scope: host
       register: __nemoclaw_plan
 
     - name: Open the bundle
@@ -23,8 +23,6 @@
     ansible_become_user: root
   nemoclaw.fleet.nemoclaw_migration:
     step: keys
-    host: "{{ __openshell_inputs }}"
-    agent: "{{ __nemoclaw_inputs }}"
     survey: "{{ __nemoclaw_survey }}"
 
 - name: Change over
@@ -36,8 +34,6 @@
         ansible_become_user: root
       nemoclaw.fleet.nemoclaw_migration:
         step: park
-        host: "{{ __openshell_inputs }}"
-        agent: "{{ __nemoclaw_inputs }}"
         survey: "{{ __nemoclaw_survey }}"
 
     - name: Onboard the agent
@@ -49,8 +45,6 @@
         ansible_become_user: root
       nemoclaw.fleet.nemoclaw_migration:
         step: carry
-        host: "{{ __openshell_inputs }}"
-        agent: "{{ __nemoclaw_inputs }}"
       register: __nemoclaw_carried
 
   rescue:

@@ -1,13 +1,7 @@
 ---
-- name: Take the host's variables
-  ansible.builtin.import_role:
-    name: nemoclaw.fleet.openshell
-    tasks_from: inputs
-
 - name: Verify the bundle
   nemoclaw.fleet.nemoclaw_bundle:
     state: verified
-    inputs: "{{ __nemoclaw_inputs }}"
     plan: "{{ __nemoclaw_plan }}"
   register: __nemoclaw_opened
 

@@ -1,17 +1,10 @@
 ---
-- name: Take the host's variables
-  ansible.builtin.import_role:
-    name: nemoclaw.fleet.openshell
-    tasks_from: inputs
-
 - name: "Image: build it, and push or archive it"
   become: true
   vars:
     ansible_become_user: root
   nemoclaw.fleet.nemoclaw_image:
     purpose: publish
-    inputs: "{{ __nemoclaw_inputs }}"
-    host: "{{ __openshell_inputs }}"
   register: __nemoclaw_published
 
 - name: Say where the image is

@@ -167,3 +167,7 @@
         host: "{{ __nemoclaw_host }}"
         spec: "{{ __nemoclaw_spec }}"
       register: __nemoclaw_turn
+
+    - name: "Command: nemoclaw, for the host's users"
+      when: "'command' in __nemoclaw_steps"
+      ansible.builtin.import_tasks: command.yml

@@ -1,7 +1,6 @@
 ---
 - name: "Bundle: collect OpenShell's release and the runtime's packages"
   nemoclaw.fleet.openshell_bundle:
-    host: "{{ __openshell_inputs }}"
     dest: "{{ openshell_bundle_dir }}"
     mirror: "{{ openshell_mirror }}"
     cache_dir: "{{ openshell_cache_dir }}"

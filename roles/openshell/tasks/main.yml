@@ -1,7 +1,7 @@
 ---
 - name: Plan the host
   nemoclaw.fleet.nemoclaw_plan:
-    host: "{{ __openshell_inputs }}"
+    scope: host
   become: true
   register: __openshell_own_plan
   when: openshell_plan is not defined

@@ -10,7 +10,7 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.sandbox_spec import
 from tests.live.harness.cache import PROJECT
 
 PROXY = "http://proxy.test:3128"
-COMPANY = {"proxy": PROXY, "credentials": None, "no_proxy": [".corp.test"], "ca_file": None}
+COMPANY = {"proxy": PROXY, "proxy_credentials": None, "no_proxy": [".corp.test"], "ca_file": None}
 
 
 def inference_proxy(endpoint="https://models.test/v1", given=None, **company):
@@ -20,12 +20,14 @@ def inference_proxy(endpoint="https://models.test/v1", given=None, **company):
 
 def test_inference_follows_the_sites_proxy_unless_told_otherwise():
     assert inference_proxy() == PROXY
-    assert inference_proxy(given="http://open.test:8080/", credentials="it:canary") == "http://open.test:8080"
+    assert inference_proxy(given="http://open.test:8080/", proxy_credentials="it:canary") == "http://open.test:8080"
     assert inference_proxy(given="") is None
-    assert inference_proxy("https://gpu.corp.test/v1", credentials="it:canary") is None
+    assert inference_proxy("https://gpu.corp.test/v1", proxy_credentials="it:canary") is None
 
 
-@pytest.mark.parametrize("settings", [{"credentials": "it:canary"}, {"given": "http://it:canary@proxy.test:3128"}])
+@pytest.mark.parametrize(
+    "settings", [{"proxy_credentials": "it:canary"}, {"given": "http://it:canary@proxy.test:3128"}]
+)
 def test_no_proxy_password_reaches_the_agent(settings):
     with pytest.raises(FleetError, match="nemoclaw_inference_proxy") as refusal:
         inference_proxy(**settings)
@@ -42,18 +44,17 @@ def test_no_proxy_password_reaches_the_agent(settings):
         ("gpu:8000", "gpu:9000", False),
         ("10.0.0.0/8", "10.1.2.3", True),
         ("10.0.0.0/8", "11.1.2.3", False),
-        ("a.test, b.test", "b.test", True),
         ("*", "any.test", True),
     ],
 )
 def test_exemptions(entry, host, exempt):
-    assert is_exempt(f"https://{host}/v1", entry) is exempt
+    assert is_exempt(f"https://{host}/v1", [entry]) is exempt
 
 
 def test_a_remote_blueprint_uses_the_sites_proxy_and_its_login():
     def proxy(source):
         inputs = dict.fromkeys(["bundle", *(f"blueprint_{name}" for name in ("proxy", "cache", "ca_file", "token"))])
-        company = {**COMPANY, "credentials": "it:p@ss"}
+        company = {**COMPANY, "proxy_credentials": "it:p@ss"}
         return blueprint_access({**inputs, "blueprint": source, "company": company}, str).proxy
 
     assert proxy("https://blueprints.test/a.tar.gz") == "http://it:p%40ss@proxy.test:3128"

@@ -9,13 +9,12 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.action import Fleet
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import BUNDLED
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.host_spec import resolve_host
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.image_spec import build_arguments
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.role_inputs import typed
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.spec import open_blueprint, resolve
 
 
 class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, inputs = resolve_host(args["host"], self.locate), typed(args["agent"])
+        host, inputs = resolve_host(self.host_inputs, self.locate), self.agent_inputs
         resolved = resolve(inputs, host, self.locate)
         source = inputs["blueprint"]
         return {

@@ -1,0 +1,25 @@
+"""Ends a host's run in one task: what runs there, or why the host counts as failed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..plugin_utils.action import FleetAction
+from ..plugin_utils.rollout import why_left_out
+
+
+class ActionModule(FleetAction):
+    _requires_connection = False
+
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        plan = task_vars["__nemoclaw_plan"]
+        if trouble := args.get("rollout") and why_left_out(task_vars, args["rollout"]):
+            return {"failed": True, "msg": trouble}
+        summary = dict(plan["summary"])
+        if "verify" in plan["agent_steps"] and not self._task.check_mode:
+            summary["reply"] = task_vars["__nemoclaw_turn"]["reply"]
+        if refusal := plan["facts"].get("refusal"):
+            return {"failed": True, "msg": refusal}
+        if self._task.check_mode:
+            return {"skipped": True}
+        return {"msg": summary, "_ansible_verbose_always": True}
