@@ -21,7 +21,7 @@ ifneq ($(shell locale charmap 2>/dev/null),UTF-8)
 export LC_ALL := C.UTF-8
 endif
 
-.PHONY: help setup demo onboard test lint pytest molecule test-live bench reference
+.PHONY: help setup demo onboard test lint pytest molecule test-live sweep bench reference
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1\t/p' Makefile | expand -t 18
@@ -54,6 +54,9 @@ molecule: setup ## Only Molecule, for both roles, on simulated hosts
 
 test-live: setup ## Test on disposable hosts with real Docker, OpenShell and OpenClaw (needs root)
 	$(BIN)/pytest tests/live $(ARGS)
+
+sweep: setup ## Try each kind of fault at each external call, on simulated hosts
+	$(BIN)/python -m tests.sweep $(ARGS)
 
 bench: setup ## Measure against the baselines, on live hosts (needs root)
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +19,10 @@ from .standins.world import World
 PROJECT = Path(__file__).parents[2]
 IMAGE = "localhost/simulated:1"
 _READ = re.compile(r" (--version|version|status|list|get|history|info|inspect|ls|ps|cp|show|is-active|exec|run)( |$)")
+
+
+def is_write(call):
+    return not _READ.search(call)
 
 
 def reserve_port():
@@ -163,7 +168,7 @@ class Workstation:
     @property
     def writes(self):
         """The calls that are not reads. Whether a command in a container wrote shows only in `contents`."""
-        return [line for line in self.calls if not _READ.search(line)]
+        return [line for line in self.calls if is_write(line)]
 
     @property
     def model_calls(self):
@@ -184,14 +189,29 @@ class Workstation:
     def switch_off(self):
         (self.folder / "switched-off").touch()
 
-    def save(self, name="saved"):
-        shutil.copytree(self.folder, self.folder.with_name(f"{self.name}.{name}"), symlinks=True)
+    def hurry(self):
+        """From now on, its Python does not wait out a hang or a poll: see standins/site/hurry.py."""
+        (self.folder / "run/hurry").touch()
 
-    def restore(self, name="saved"):
-        """Back to a saved state, with empty logs."""
+    def settle(self):
+        """Wait for the calls that a killed module left running."""
+        while any(map(self._is_call, Path("/proc").glob("[0-9]*/environ"))):
+            time.sleep(0.02)
+
+    def _is_call(self, environ):
+        with suppress(OSError):
+            variables = environ.read_bytes()
+            return f"SIMULATED_HOST={self.folder}\0".encode() in variables and b"SIMULATED_UNIT=" not in variables
+        return False
+
+    def save(self, name="saved"):
+        return shutil.copytree(self.folder, self.folder.with_name(f"{self.name}.{name}"), symlinks=True)
+
+    def restore(self, saved=None):
+        """Back to a saved folder, with empty logs."""
         stop_processes(self.folder)
         shutil.rmtree(self.folder)
-        shutil.copytree(self.folder.with_name(f"{self.name}.{name}"), self.folder, symlinks=True)
+        subprocess.run(["cp", "-a", saved or self.folder.with_name(f"{self.name}.saved"), self.folder], check=True)
         with self.state() as state:
             listeners = [unit for unit, one in state["units"].items() if "pid" in one]
         if listeners:

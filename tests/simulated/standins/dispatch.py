@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 
-from .world import ExitError, World, user
+from .world import ExitError, World, user, write
 
 MODULES = {"openshell-gateway": "gateway", "openshell-sandbox": "gateway", "openclaw": "agent", "curl": "network"}
 
@@ -21,7 +21,7 @@ def main(program, version, *args):
                 fault = _due_fault(world["faults"], " ".join([program, *args]))
             if fault and fault["kind"] != "kill_after":
                 world.release()
-                return _misbehave(fault)
+                return _misbehave(world, fault)
             if args == ("--version",) and program.startswith("openshell"):
                 return print(program, version)
             module = __import__(f"standins.{MODULES.get(program, program)}", fromlist=["main"])
@@ -45,10 +45,11 @@ def _due_fault(faults, line):
     return due
 
 
-def _misbehave(fault):
+def _misbehave(world, fault):
     if fault["kind"] == "fail":
         raise ExitError(fault["output"] or "Error: an injected failure")
     if fault["kind"] == "hang":
+        write(world.path(f"run/hanging-{os.getpid()}"), "")
         time.sleep(600)
     if fault["kind"] == "garbage":
         sys.stdout.write(fault["output"])

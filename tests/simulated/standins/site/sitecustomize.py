@@ -106,3 +106,5 @@ syslog.syslog, _socket.getaddrinfo = to_syslog, resolve
 note_process()
 os.register_at_fork(after_in_child=note_process)
 sys.addaudithook(fence)
+if os.path.exists(f"{HOST}/run/hurry"):
+    import hurry  # noqa: F401
