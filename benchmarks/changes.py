@@ -53,16 +53,19 @@ def preset(rig: Rig) -> None:
     create = ["sandbox", "create", "--name", "plain", "--from", "localhost/plain:1", "--policy", "/srv/without.yaml"]
     plain.openshell(*create, "--detach", "--no-tty", "--", "sleep", "infinity")
 
-    def by_cli() -> float:
-        plain.openshell("policy", "set", "plain", "--policy", "/srv/without.yaml", "--wait")
+    def by_cli(since_last_poll: float) -> float:
+        plain.openshell("policy", "set", "plain", "--policy", "/srv/without.yaml", "--wait")  # Ends on a poll.
+        time.sleep(since_last_poll)
         return timed(lambda: plain.openshell("policy", "set", "plain", "--policy", "/srv/with.yaml", "--wait"))
 
     def by_playbook() -> float:
         rig.play("onboard.yml")
         return timed(lambda: rig.play("onboard.yml", nemoclaw_presets=["pypi"]))
 
-    found = race("Adding a preset", {"policy set --wait": by_cli, "nemoclaw.fleet": by_playbook}, rig.rounds)
-    judge("times faster", found["policy set --wait"].median / found["nemoclaw.fleet"].median, at_least=3)
+    rivals = {"--wait, just after a poll": lambda: by_cli(0), "--wait, between two polls": lambda: by_cli(5)}
+    found = race("Adding a preset", {**rivals, "nemoclaw.fleet": by_playbook}, rig.rounds, warm_up=False)
+    for rival in rivals:
+        judge(f"times faster than {rival}", found[rival].median / found["nemoclaw.fleet"].median, at_least=3)
     plain.openshell("sandbox", "delete", "plain")
     rig.play("onboard.yml")
 

@@ -26,7 +26,7 @@
       ansible.builtin.set_fact:
         __nemoclaw_changing: >-
           {{ [] if ansible_check_mode else lookup('nemoclaw.fleet.rollout', *ansible_play_hosts).waiting }}
-      delegate_to: localhost
+      delegate_to: "{{ hostvars.localhost.inventory_hostname }}" # An inventory may call it 127.0.0.1.
       delegate_facts: true
       run_once: true
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from ansible_collections.nemoclaw.fleet.plugins.module_utils.agent.turn import printable
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.printable import printable_lines
 
 _HARMLESS = "\t\u200c\u200d"  # Tab, and the joiners of emoji and of some scripts.
 
@@ -21,7 +21,9 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask for conf
 
 def tame(text: str) -> str:
     """Much of what is shown was written by an agent or a host, so none of it reaches the terminal as a command."""
-    return "".join(one if one in _HARMLESS or unicodedata.category(one) == "Zs" else printable(one) for one in text)
+    return "".join(
+        one if one in _HARMLESS or unicodedata.category(one) == "Zs" else printable_lines(one) for one in text
+    )
 
 
 def say(text: str = "", **style: Any) -> None:
@@ -65,5 +67,5 @@ def confirm(question: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise FleetError(f"{question} There is no terminal to ask on, so nothing was done. Add --yes to go ahead.")
-    if not click.confirm(printable(question), err=True):
+    if not click.confirm(printable_lines(question), err=True):
         raise FleetError("Nothing was done.")

@@ -24,6 +24,7 @@
     - name: Bring the host to a running gateway
       ansible.builtin.include_role:
         name: nemoclaw.fleet.openshell
+        rolespec_validate: false # The plan has checked its variables.
       vars:
         openshell_plan: "{{ __nemoclaw_plan }}"
       when: __nemoclaw_plan.host_steps | length > 0

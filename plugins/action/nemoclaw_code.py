@@ -10,6 +10,4 @@ from ..plugin_utils.host_code import FINGERPRINT, SOURCES
 
 class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        result = self.call("nemoclaw_code", {**args, "fingerprint": FINGERPRINT, "sources": SOURCES}, task_vars)
-        result.pop("invocation", None)
-        return result
+        return self.call("nemoclaw_code", {**args, "fingerprint": FINGERPRINT, "sources": SOURCES}, task_vars)

@@ -16,7 +16,7 @@ class ActionModule(FleetAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if not (command := resolve_command(self.agent_inputs, self.locate)):
             raise FleetError("Set nemoclaw_command to a wheel, a folder of wheels or a requirement for pip.")
-        login = str(self.host_inputs["proxy_credentials"] or "").strip()
+        login = self.host_inputs["proxy_credentials"]
         args = {**command, "host": resolve_host(self.host_inputs, self.locate), "proxy_credentials": login}
         planned = self.call("nemoclaw_command", args, task_vars)
         if self._task.check_mode or not planned.get("changed"):

@@ -139,7 +139,6 @@ class ActionModule(FleetAction):
             **{name: str(login).strip() for name, login in logins.items() if login},
         }
         result = self.call("nemoclaw_image", arguments, self.variables)
-        result.pop("invocation", None)
         if result.get("failed"):
             raise FleetError(f"{result.get('msg')} {result.get('module_stderr', '')}".strip())
         return result

@@ -18,7 +18,6 @@ class ActionModule(FleetAction):
         host, inputs = resolve_host(self.host_inputs, self.locate), self.agent_inputs
         resolved = resolve(inputs, host, self.locate)
         result = self.call("nemoclaw_migration", {**args, "host": host, "agent": resolved.spec}, task_vars)
-        result.pop("invocation", None)
         if result.get("failed") or args["step"] != "survey":
             return result
         # The host's variables here are without the role's defaults.

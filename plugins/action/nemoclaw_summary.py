@@ -15,11 +15,11 @@ class ActionModule(FleetAction):
         plan = task_vars["__nemoclaw_plan"]
         if trouble := args.get("rollout") and why_left_out(task_vars, args["rollout"]):
             return {"failed": True, "msg": trouble}
-        summary = dict(plan["summary"])
-        if "verify" in plan["agent_steps"] and not self._task.check_mode:
-            summary["reply"] = task_vars["__nemoclaw_turn"]["reply"]
         if refusal := plan["facts"].get("refusal"):
             return {"failed": True, "msg": refusal}
         if self._task.check_mode:
             return {"skipped": True}
+        summary = dict(plan["summary"])
+        if "verify" in plan["agent_steps"]:
+            summary["reply"] = task_vars["__nemoclaw_turn"]["reply"]
         return {"msg": summary, "_ansible_verbose_always": True}

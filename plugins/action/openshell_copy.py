@@ -36,6 +36,4 @@ class ActionModule(FleetAction):
             "checksums": {name: checksums[name] for name in differing},
             "contents": {name: base64.b64encode(path.read_bytes()).decode() for name, path in differing.items()},
         }
-        result = self.call("openshell_copy", {**args, **sending}, task_vars)
-        result.pop("invocation", None)
-        return result
+        return self.call("openshell_copy", {**args, **sending}, task_vars)

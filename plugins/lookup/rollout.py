@@ -36,4 +36,4 @@ from ..plugin_utils.rollout import progress
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: Any = None, **kwargs: Any) -> list[dict[str, list[str]]]:
-        return [progress(variables["hostvars"], terms)]
+        return [progress(variables.get("hostvars", {}), terms)]  # --syntax-check and --list-tasks have none.

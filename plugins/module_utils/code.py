@@ -1,4 +1,4 @@
-"""A compiled copy of module_utils on the host. Upkeep runs it, and it saves each plan from being sent and compiled."""
+"""A compiled copy of module_utils on the host. Upkeep runs it, and so do plans and steps, to save time."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from .resource import Change, Resource, difference
 
 PACKAGE = "nemoclaw_host"
 INTERPRETER = "interpreter"  # Names the Python that compiled the copy, which saves Ansible from looking for one.
+STARTED = "nemoclaw_host has started"  # Tells work that broke off from a copy that is not there.
 
 
 @dataclass
@@ -43,12 +44,12 @@ class Code(Resource[Optional[dict[str, str]]]):
         folder = self.current.parent
         make_folder(folder, 0o755)
         target = folder / self.fingerprint
-        shutil.rmtree(target, ignore_errors=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
             for name, text in self.sources.items():
                 write_atomically(Path(staging, "new", PACKAGE, name), text.encode(), mode=0o644)
             write_atomically(Path(staging, "new", INTERPRETER), sys.executable.encode(), mode=0o644)
             compileall.compile_dir(Path(staging, "new"), quiet=2)
+            shutil.rmtree(target, ignore_errors=True)
             Path(staging, "new").rename(target)
             Path(staging, "link").symlink_to(self.fingerprint)
             Path(staging, "link").replace(self.current)

@@ -11,7 +11,7 @@ from ansible.module_utils.basic import AnsibleModule
 from .errors import result_of
 from .names import check_name
 from .openshell import OpenShell
-from .resource import Change, Resource
+from .resource import Resource, report
 from .versions import check_supported
 
 Live = TypeVar("Live")
@@ -24,12 +24,11 @@ CLI_OPTIONS: dict[str, Any] = {
 }
 WORKSPACE_OPTIONS: dict[str, Any] = {**CLI_OPTIONS, "workspace": {"type": "str", "default": "default"}}
 STATE_OPTION: dict[str, Any] = {"state": {"type": "str", "choices": ["present", "absent"], "default": "present"}}
-AGENT_OPTIONS: dict[str, Any] = {"host": {"type": "dict", "required": True}, "spec": {"type": "dict", "required": True}}
 
 
 def run_module(argument_spec: dict[str, Any], work: Callable[[AnsibleModule], Result], **rules: Any) -> None:
-    """Run `work` as a module that supports check mode."""
-    module = AnsibleModule(argument_spec=argument_spec, supports_check_mode=True, **rules)
+    """Run `work` as a module. It supports check mode unless `rules` say otherwise."""
+    module = AnsibleModule(argument_spec=argument_spec, **{"supports_check_mode": True, **rules})
     result = result_of(lambda: work(module))
     for warning in result.pop("warnings", []):
         module.warn(warning)
@@ -60,8 +59,3 @@ def converge(
     with nullcontext() if module.check_mode or lock is None else lock:
         change, live = resource.converge(module.check_mode)
     return {**report(change), **(returns(live) if returns else {})}
-
-
-def report(*changes: Change | None) -> Result:
-    made = [change for change in changes if change]
-    return {"changed": bool(made), "diff": [change.as_diff() for change in made]}

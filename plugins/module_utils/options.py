@@ -1,15 +1,24 @@
-"""Checks of the values that both the roles and the modules take."""
+"""The values that both the controller and the modules take, and their checks."""
 
 from __future__ import annotations
 
 import math
 import re
+from typing import Any
 
 from .errors import FleetError
 
 UNTIL_STOP = "stop"
 FOR_LIFE = "sandbox"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+AGENT_OPTIONS: dict[str, Any] = {"host": {"type": "dict", "required": True}, "spec": {"type": "dict", "required": True}}
+_STEPS = "record quarantine relay revocation volumes config trust sandbox policy upkeep verify"
+STEP_OPTIONS: dict[str, Any] = {
+    **AGENT_OPTIONS,
+    "step": {"type": "str", "choices": _STEPS.split(), "required": True},
+    "facts": {"type": "dict", "required": True},
+}
 
 
 def lifetime_seconds(lifetime: str) -> float:

@@ -13,3 +13,8 @@ def printable(text: object) -> str:
 def spelled_out(text: str, keep: str = "") -> str:
     """Text in any script, with what a terminal would obey or hide spelled out, but for the characters in `keep`."""
     return "".join(one if one.isprintable() or one in keep else ascii(one)[1:-1] for one in text)
+
+
+def printable_lines(text: str) -> str:
+    """An agent's text, with nothing in it that a terminal would obey."""
+    return spelled_out(text, keep="\n")

@@ -45,6 +45,12 @@ def difference(resource: str, live: dict[str, Any] | None, wanted: dict[str, Any
     return Change(resource, action, live, wanted)
 
 
+def report(*changes: Change | None) -> dict[str, Any]:
+    """A task's result."""
+    made = [change for change in changes if change]
+    return {"changed": bool(made), "diff": [change.as_diff() for change in made]}
+
+
 class Resource(ABC, Generic[Live]):
     """Something on a host that has a wanted state."""
 

@@ -72,6 +72,10 @@ class Unit(Resource[UnitState]):
         # Stopping comes first, so that a run which dies midway never leaves the old process under the new file.
         if live.text is not None:
             systemctl("disable", "--now", self.name).check(advice)
+            # Once its file is gone or rewritten, nothing would show that the old process runs on.
+            may_restart = self.running is None and self.text is not None
+            if not may_restart and ((left := self.read()).enabled or left.active):
+                raise FleetError(f"systemctl reported {self.name} stopped, but reading back shows it is not. {advice}")
         if self.text is None:
             self.path.unlink()
         else:

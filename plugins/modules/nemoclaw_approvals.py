@@ -62,8 +62,8 @@ from ..module_utils.agent.agent import Agent
 from ..module_utils.agent.requests import decide, list_requests
 from ..module_utils.agent.selection import SELECTION_OPTIONS, for_each, selected_agents, verdict
 from ..module_utils.errors import FleetError
-from ..module_utils.module import Result, report, run_module
-from ..module_utils.resource import Change
+from ..module_utils.module import Result, run_module
+from ..module_utils.resource import Change, report
 from ..module_utils.resources.decision import APPROVE, DONE, REJECT, REVOKE, Choice, Decision
 
 

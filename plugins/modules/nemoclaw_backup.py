@@ -52,8 +52,8 @@ from ..module_utils.agent.backup_transfer import hand_out
 from ..module_utils.agent.owner import as_owner
 from ..module_utils.agent.selection import SELECTION_OPTIONS, for_each, selected_agents, verdict
 from ..module_utils.errors import FleetError
-from ..module_utils.module import Result, report, run_module
-from ..module_utils.resource import Change
+from ..module_utils.module import Result, run_module
+from ..module_utils.resource import Change, report
 
 
 def manage(module: AnsibleModule) -> Result:

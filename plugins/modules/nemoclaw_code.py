@@ -6,7 +6,7 @@ module: nemoclaw_code
 short_description: Install the collection's host code
 description:
   - Keeps a compiled copy of the code that the modules share, owned by root. Upkeep runs it between playbook runs, and
-    M(nemoclaw.fleet.nemoclaw_plan) uses it when it is the controller's version.
+    M(nemoclaw.fleet.nemoclaw_plan) and M(nemoclaw.fleet.nemoclaw_step) use it when it is the controller's version.
   - This is a step of the role C(nemoclaw.fleet.nemoclaw), which is the supported way to use it.
 author: The nemoclaw.fleet maintainers
 extends_documentation_fragment:

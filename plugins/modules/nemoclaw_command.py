@@ -51,7 +51,8 @@ RETURN = ""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.command import Command
-from ..module_utils.module import Result, converge, report, run_module
+from ..module_utils.module import Result, converge, run_module
+from ..module_utils.resource import report
 
 
 def install(module: AnsibleModule) -> Result:

@@ -72,8 +72,9 @@ from ..module_utils.agent.registry_access import registry_access, registry_of
 from ..module_utils.errors import FleetError
 from ..module_utils.host.company import proxy_environment
 from ..module_utils.host.system import find_program
-from ..module_utils.module import Result, report, run_module
+from ..module_utils.module import Result, run_module
 from ..module_utils.records import sha256
+from ..module_utils.resource import report
 from ..module_utils.runtime import Runtime
 
 

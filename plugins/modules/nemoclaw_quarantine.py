@@ -53,8 +53,9 @@ from ..module_utils.agent.agent import Agent, recorded_agents
 from ..module_utils.agent.owner import identity
 from ..module_utils.agent.quarantine import impose, lift
 from ..module_utils.agent.selection import SELECTION_OPTIONS, for_each, selected_agents, verdict
-from ..module_utils.module import Result, report, run_module
+from ..module_utils.module import Result, run_module
 from ..module_utils.names import check_name
+from ..module_utils.resource import report
 
 
 def manage(module: AnsibleModule) -> Result:

@@ -52,8 +52,8 @@ from ..module_utils.agent.restore import LATEST, answer_after_restore, choose_ba
 from ..module_utils.agent.selection import SELECTION_OPTIONS, for_each, selected_agents, verdict
 from ..module_utils.agent.upkeep_jobs import reconnect_dashboard
 from ..module_utils.errors import FleetError
-from ..module_utils.module import Result, report, run_module
-from ..module_utils.resource import Change
+from ..module_utils.module import Result, run_module
+from ..module_utils.resource import Change, report
 
 
 def manage(module: AnsibleModule) -> Result:

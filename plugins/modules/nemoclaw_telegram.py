@@ -34,7 +34,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.agent.agent import Agent
 from ..module_utils.agent.telegram import Telegram
-from ..module_utils.module import AGENT_OPTIONS, Result, converge, run_module
+from ..module_utils.module import Result, converge, run_module
+from ..module_utils.options import AGENT_OPTIONS
 from ..module_utils.resources.provider import Secret
 
 

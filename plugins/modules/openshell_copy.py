@@ -89,7 +89,8 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import FleetError
-from ..module_utils.module import WORKSPACE_OPTIONS, Result, connect, report, run_module
+from ..module_utils.module import WORKSPACE_OPTIONS, Result, connect, run_module
+from ..module_utils.resource import report
 from ..module_utils.resources.copy import Download, Upload
 from ..module_utils.resources.sandbox import find_sandbox
 

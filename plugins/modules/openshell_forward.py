@@ -82,9 +82,9 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.account import find_account, login_name
 from ..module_utils.errors import FleetError
-from ..module_utils.module import WORKSPACE_OPTIONS, Result, cli_from, converge, report, run_module
+from ..module_utils.module import WORKSPACE_OPTIONS, Result, cli_from, converge, run_module
 from ..module_utils.names import check_name
-from ..module_utils.resource import Change
+from ..module_utils.resource import Change, report
 from ..module_utils.resources.forward import Forward
 from ..module_utils.systemd import UNIT_DIR
 

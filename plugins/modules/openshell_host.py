@@ -79,9 +79,9 @@ from ..module_utils.host.layout import Host
 from ..module_utils.host.plan import resources
 from ..module_utils.host.probe import probe_from_a_container
 from ..module_utils.host.release import Release
-from ..module_utils.module import Result, report, run_module
+from ..module_utils.module import Result, run_module
 from ..module_utils.records import locked, make_folder
-from ..module_utils.resource import Change
+from ..module_utils.resource import Change, report
 
 STEPS = """
     account packages daemon access podman network probe release adoption certificates registration gateway ports

@@ -86,8 +86,9 @@ from dataclasses import replace
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.errors import FleetError
-from ..module_utils.module import WORKSPACE_OPTIONS, Result, connect, report, run_module
+from ..module_utils.module import WORKSPACE_OPTIONS, Result, connect, run_module
 from ..module_utils.policy.hosts import check_never_allow
+from ..module_utils.resource import report
 from ..module_utils.resources.approvals import Terms
 from ..module_utils.resources.decision import (
     APPROVE,

@@ -31,7 +31,8 @@ class FleetAction(ActionBase):
 
     @cached_property
     def host_inputs(self) -> dict[str, Any]:
-        return OPENSHELL.inputs(self._templar, self.variables)
+        inputs = OPENSHELL.inputs(self._templar, self.variables)
+        return {**inputs, "proxy_credentials": str(inputs["proxy_credentials"] or "").strip()}
 
     @cached_property
     def agent_inputs(self) -> dict[str, Any]:
@@ -48,4 +49,6 @@ class FleetAction(ActionBase):
         raise FleetError(f"There is no {path!r} on the controller. Give its full path, or put it beside the playbook.")
 
     def call(self, module: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        return dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=task_vars))
+        result = dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=task_vars))
+        result.pop("invocation", None)  # It would repeat all that was prepared, such as files and logins.
+        return result

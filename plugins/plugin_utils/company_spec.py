@@ -49,7 +49,7 @@ def blueprint_access(inputs: dict[str, Any], locate: Callable[[str], str]) -> So
         with suppress(ValueError):  # The blueprint's loader explains a URL that cannot be read.
             if proxy is None and company["proxy"] and not is_exempt(inputs["blueprint"], company["no_proxy"]):
                 site = {"proxy": str(company["proxy"]).strip(), "no_proxy": []}
-                proxy = proxy_environment(site, str(company["proxy_credentials"] or "").strip(), "https")["https_proxy"]
+                proxy = proxy_environment(site, company["proxy_credentials"], "https")["https_proxy"]
         if not ca_file and company["ca_file"]:
             ca_file = _trust_file(Path(locate(company["ca_file"])).read_text(errors="replace"))
     return SourceAccess(inputs["blueprint_token"], proxy, ca_file, cache)

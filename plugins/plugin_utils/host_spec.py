@@ -46,7 +46,7 @@ _SWITCHES = ("install_packages", "grant_docker", "close_ports", "open_firewall",
 _OWN_DRIVER_SETTINGS = ("network_name", "sandbox_namespace", "supervisor_bin", "supervisor_image", "host_gateway_ip")
 
 
-def resolve_host(inputs: dict[str, Any], locate: Callable[[str], str] = os.path.expanduser) -> dict[str, Any]:
+def resolve_host(inputs: dict[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
     """`inputs` are the role's variables, less their prefix and typed. `locate` finds a controller's file."""
     version = _text(inputs, "version").removeprefix("v")
     check_supported(version)
@@ -91,8 +91,8 @@ def _folder(inputs: dict[str, Any], name: str) -> str:
     return os.path.normpath(path)
 
 
-def _checksums(given: dict[str, Any] | None, version: str) -> dict[str, str]:
-    checksums = {name: str(value).strip().lower().removeprefix("sha256:") for name, value in (given or {}).items()}
+def _checksums(given: dict[str, Any], version: str) -> dict[str, str]:
+    checksums = {name: str(value).strip().lower().removeprefix("sha256:") for name, value in given.items()}
     for name, value in checksums.items():
         if not re.fullmatch(r"[0-9a-f]{64}", value):
             raise FleetError(f"The checksum of {name} in openshell_checksums is {value!r}. Give its SHA-256, in hex.")
@@ -113,8 +113,8 @@ def _supervisor_image(image: str, version: str) -> str | None:
     return image or PINNED_SUPERVISOR_IMAGES.get(version)
 
 
-def _driver_settings(given: dict[str, Any] | None) -> dict[str, Any]:
-    for key, value in (given or {}).items():
+def _driver_settings(given: dict[str, Any]) -> dict[str, Any]:
+    for key, value in given.items():
         if key in _OWN_DRIVER_SETTINGS:
             raise FleetError(f"The role sets {key} itself. Take it out of openshell_driver_settings.")
         plain = all(isinstance(item, (str, int, float)) for item in (value if isinstance(value, list) else [value]))
@@ -123,16 +123,16 @@ def _driver_settings(given: dict[str, Any] | None) -> dict[str, Any]:
                 f"openshell_driver_settings cannot hold {key!r}: {value!r}. "
                 "Give a key of gateway.toml's driver table, with a text, number, boolean or list."
             )
-    return dict(sorted((given or {}).items()))
+    return dict(sorted(given.items()))
 
 
-def _docker_settings(given: dict[str, Any] | None) -> dict[str, Any]:
+def _docker_settings(given: dict[str, Any]) -> dict[str, Any]:
     if re.search(r"://[^/\"]*@", json.dumps(given)):
         raise FleetError(
             "openshell_docker_settings holds a password, which diffs would show. "
             "Put that one setting in /etc/docker/daemon.json yourself; the role keeps it."
         )
-    return given or {}
+    return given
 
 
 def _proxy(inputs: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,10 @@ class Role:
         """Each variable under its name less the prefix."""
         variables = ChainMap(task_vars, _DEFAULTS)
         given = {name: variables[name] for name in self.defaults}
-        return self.typed(templar.copy_with_new_env(available_variables=variables).template(given))
+        templar = templar.copy_with_new_env(available_variables=variables)
+        rendered = templar.template(given)
+        omitted = {name: self.defaults[name] for name in given.keys() - rendered.keys()}
+        return self.typed({**templar.template(omitted), **rendered})
 
     def typed(self, variables: dict[str, Any]) -> dict[str, Any]:
         """As `inputs`, from rendered variables. One that is missing or was left empty takes its default."""

@@ -10,7 +10,7 @@ MODULES = {path.stem: constants(path)["EXAMPLES"] for path in sorted(PROJECT.glo
 ONLY_LIVE = {"openshell_bundle", "nemoclaw_bundle", "nemoclaw_command", "nemoclaw_migration"}
 # These stand on a role's plan. The rest are useful on their own.
 OF_THE_ROLES = [name for name in MODULES if name.startswith("nemoclaw_") or name == "openshell_host"]
-FIRST, LAST = ["nemoclaw_plan"], ["nemoclaw_revocation", "nemoclaw_quarantine", "nemoclaw_removal"]
+FIRST, LAST = ["nemoclaw_plan"], ["nemoclaw_quarantine", "nemoclaw_removal"]
 
 
 def tasks_of(names, fleet, host):

@@ -39,7 +39,7 @@ class Bench:
         return sorted(self.folder.glob("*.tar.gz*"))
 
     def converge(self, **spec):
-        return self.host.module("nemoclaw_sandbox", host=self.layout, spec={**self.spec, **spec})
+        return self.host.module("nemoclaw_step", step="sandbox", host=self.layout, spec={**self.spec, **spec}, facts={})
 
     def upgrade(self):
         return self.converge(replace="when_needed", image={**self.spec["image"], "reference": NEW_IMAGE})

@@ -28,6 +28,14 @@ def test_requirement_06_success_without_effect_fails_the_task(gateway, name):
     assert re.search("reading back|does not listen", result["msg"])
 
 
+@pytest.mark.parametrize("change", [{"state": "absent"}, {"after": "docker.service"}])
+def test_requirement_06_a_unit_that_was_not_stopped_fails_the_task(gateway, change):
+    options = prepare(gateway, "forward")
+    gateway.module("openshell_forward", **options)
+    with gateway.fault("noop", "systemctl disable"):
+        assert "reading back" in gateway.module("openshell_forward", **{**options, **change})["msg"]
+
+
 def test_requirement_06_a_key_that_was_not_stored_fails_the_task(gateway):
     options = prepare(gateway, "provider")
     gateway.module("openshell_provider", **options)

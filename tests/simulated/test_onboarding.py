@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import textwrap
 
 import yaml
+from ansible.parsing.vault import VaultLib, VaultSecret
 
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.tree import digest_of
 from tests.simulated.cases import CANARY
@@ -71,7 +73,8 @@ def test_requirement_15_the_same_key_is_ok_and_a_new_one_is_used(onboarded):
 
 def test_requirement_06_an_empty_reply_is_no_proof(onboarded):
     onboarded.host.script_model(reply="")
-    result = onboarded.host.module("nemoclaw_verify", host=onboarded.plan["host"], spec=onboarded.plan["spec"])
+    plan = {name: onboarded.plan[name] for name in ("host", "spec", "facts")}
+    result = onboarded.host.module("nemoclaw_step", step="verify", **plan)
     assert "reply was empty" in result["msg"]
     assert planned(onboarded.onboard("--check").succeeded()) == {"verify"}
 
@@ -111,6 +114,27 @@ def test_bad_input_stops_a_host_before_any_change(fleet, tmp_path):
     for name, (_, named) in mistakes.items():
         assert named in messages[name]
         assert fleet.hosts[name].contents() == before[name], name
+
+
+def test_variables_may_be_encrypted_omitted_or_loosely_typed(onboarded, tmp_path):
+    (password := tmp_path / "password").write_text("open sesame")
+    vault = VaultLib([("default", VaultSecret(b"open sesame"))])
+    encrypted = textwrap.indent(vault.encrypt("simulated-key-b").decode(), "  ")
+    (variables := tmp_path / "variables.yml").write_text(
+        f"nemoclaw_api_key: !vault |\n{encrypted}"
+        "nemoclaw_workspace: '{{ not_set | default(omit) }}'\n"
+        "nemoclaw_turn_timeout: '{{ nemoclaw_start_timeout }}'\n"
+        "openshell_runtime: ' Docker'\n"
+    )
+    onboarded.host.run("systemctl stop nemoclaw-gateway-owner")
+    onboarded.onboard("--vault-password-file", password, "-e", f"@{variables}").succeeded()
+    assert [call["key"] for call in onboarded.host.model_calls] == ["simulated-key-b"]
+
+
+def test_a_step_that_is_killed_after_its_work_is_not_reported_as_ok(onboarded):
+    onboarded.host.allow_by_hand("paste.example.com")
+    with onboarded.host.fault("kill_after", "policy set"):
+        assert "broke off" in onboarded.onboard().failed().failure
 
 
 def test_a_pattern_that_matches_no_host_fails_with_instructions(fleet, host):

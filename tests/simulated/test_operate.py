@@ -25,7 +25,7 @@ def declare(onboarded, **approvals):
     spec = onboarded.plan["spec"]
     spec = {**spec, "approvals": {**spec["approvals"], **approvals}}
     result = onboarded.host.module(
-        "nemoclaw_system", as_user="root", host=onboarded.plan["host"], spec=spec, resource="record"
+        "nemoclaw_step", as_user="root", step="record", host=onboarded.plan["host"], spec=spec, facts={}
     )
     assert result["changed"]
 

@@ -41,7 +41,7 @@ def roll_out(fleet):
         (fleet.folder / name).chmod(0o755)
     away = {"ansible_ssh_executable": str(fleet.folder / "away")}
     kinds = {"good": {}, "broken": {"broken": True}, "same": {"plan": CONVERGED}, "off": {"off": True, **away}}
-    kinds["leaving"] = away
+    kinds.update({"leaving": away, "127.0.0.": {}})
 
     def run(names, times=1, **variables):
         shared = {"plan": {**CONVERGED, "steps": ["route"]}, "ansible_ssh_executable": str(fleet.folder / "there")}
@@ -86,6 +86,10 @@ def test_a_batch_is_finished_and_then_too_many_failures_stop_the_next(roll_out):
     run = roll_out("good1 broken1 good2 broken2 good3 good4", nemoclaw_batches="[2,2]", nemoclaw_max_fail_percentage=35)
     assert run.failed().outcome["changed"] == ["good1", "good2", "good3"]
     assert run.outcome["held_back"] == ["good4"]
+
+
+def test_the_inventory_may_name_the_controller_by_its_address(roll_out):
+    assert roll_out("127.0.0.1 good1").succeeded().stepped == ["127.0.0.1", "good1"]
 
 
 def test_a_playbook_may_roll_out_twice(roll_out):

@@ -15,7 +15,7 @@ from ansible_collections.nemoclaw.fleet.plugins.module_utils.host import layout,
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.layout import Host
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.release import PROGRAMS, Release
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.system import Platform
-from tests.unit.host_inputs import spec_for
+from tests.unit.host_inputs import CHECKS, spec_for
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def host_for(tmp_path, monkeypatch):
 
 
 def faults(host, *checks, ports=()):
-    host.spec["skip_checks"] = [check for check in preflight.CHECKS if check not in checks]
+    host.spec["skip_checks"] = [check for check in CHECKS if check not in checks]
     try:
         preflight.preflight(host, {"release", "gateway"}, ports, [])
     except FleetError as error:

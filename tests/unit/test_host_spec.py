@@ -6,20 +6,13 @@ from pathlib import Path
 
 import pytest
 import requests
-import yaml
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.preflight import CHECKS
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.host.release import assets
-from tests.unit.host_inputs import ROLE, spec_for
+from tests.unit.host_inputs import spec_for
 
 PROXY = {"proxy": "http://proxy.test:3128", "runtime": "podman"}
 SUM = "ab" * 32
-
-
-def test_every_check_can_be_skipped():
-    options = yaml.safe_load((ROLE / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
-    assert options["openshell_skip_checks"]["choices"] == list(CHECKS)
 
 
 def test_the_default_version_is_pinned_on_both_architectures():

@@ -83,13 +83,13 @@ def _free_dashboard_port(known: dict[str, Any]) -> dict[str, Any]:
 
 
 def _show_summaries(target: Target, run: Run) -> None:
-    replies = run.results("nemoclaw_verify")
+    ended = run.results("nemoclaw_summary")
     for host, planned in sorted(run.results("nemoclaw_plan").items()):
         if host in run.failures:
             continue
         shown = {name: planned["summary"][name] for name in _SHOWN if name in planned["summary"]}
-        if host in replies:
-            shown["reply"] = replies[host]["reply"]
+        if reply := ended.get(host, {}).get("msg", {}).get("reply"):
+            shown["reply"] = reply
         elif target.is_own and planned["facts"]["state"] == "running" and not planned["facts"]["revoked"]:
             shown["reply"] = trial_turn(Target(planned["spec"]["name"], planned["spec"]["workspace"]).local_agent())
         say(f"\n{host}" if target.inventory else "", bold=True)

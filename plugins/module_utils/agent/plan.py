@@ -10,7 +10,6 @@ from ..errors import FleetError
 from ..options import UNTIL_STOP
 from ..resource import Change
 from ..resources.approval_mode import ApprovalMode
-from ..resources.confinement import network_only
 from ..resources.copy import differences
 from ..resources.provider import Secret
 from ..resources.workspace import Workspace
@@ -107,10 +106,8 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
     """A new sandbox is created with the declared policy, so only its approval mode can be left to set."""
     sandbox, action = live.standing.sandbox, plan.action("sandbox")
     mode = ApprovalMode(agent.cli, agent.name, agent.approval_mode)
-    plan.facts["only_approvals"] = agent.terms.only
     if sandbox is None or live.policy is None or action in NEW_SANDBOX:
         plan.add(mode.compare({}))
-        plan.facts["policy"] = network_only(agent.spec["policy"])
         return
     policy, state = agent.policy(sandbox), live.policy
     stops = action == "stop" or plan.action("trust") == "restart" or plan.action("telegram")
@@ -119,7 +116,7 @@ def _plan_policy(plan: Plan, agent: Agent, live: Survey) -> None:
         state = stopped if stops else state
         plan.after_restart += filter(None, [policy.compare(stopped)] if state.approvals else [])
     plan.add(policy.compare(state), mode.compare(live.approval_mode))
-    plan.facts.update(policy=policy.declared, approvals=[approval.line for approval in policy.kept(state)])
+    plan.facts["approvals"] = [approval.line for approval in policy.kept(state)]
 
 
 def _plan_turn(plan: Plan, agent: Agent, live: Survey) -> None:

@@ -65,10 +65,11 @@ class Relay(Resource[Units]):
             if wanted
             else None
         )
-        return [
+        units = [
             Unit("relay", f"{name}.service", service if wanted else None, host["unit_dir"], running=None),
             Unit("relay", f"{name}.socket", socket, host["unit_dir"]),
         ]
+        return units if wanted else units[::-1]  # Or the socket could start the service again.
 
     @property
     def _prefix(self) -> str:

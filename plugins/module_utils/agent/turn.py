@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 
 from ..errors import FleetError
-from ..printable import spelled_out
+from ..printable import printable_lines
 from ..process import Outcome, wait_for
 from ..resources.sandbox import find_sandbox
 from .agent import Agent
@@ -49,7 +49,7 @@ def ask(agent: Agent, message: str, session: str) -> str:
         return _without_token(agent, reply)
     route = f"the model {agent.spec['route']['model']} at {agent.spec['provider']['endpoint']}"
     raise FleetError(
-        f"The agent did not answer: {printable(_without_token(agent, fault))}{_log_tail(agent)}\n"
+        f"The agent did not answer: {printable_lines(_without_token(agent, fault))}{_log_tail(agent)}\n"
         f"Check the key (nemoclaw_api_key replaces it), and that {route} can be reached from a container."
     )
 
@@ -57,11 +57,6 @@ def ask(agent: Agent, message: str, session: str) -> str:
 def forget(agent: Agent, session: str) -> None:
     parameters = json.dumps({"key": f"agent:main:{session}"})
     agent.cli.execute(agent.name, ["openclaw", "gateway", "call", "sessions.delete", "--params", parameters, "--json"])
-
-
-def printable(text: str) -> str:
-    """An agent's text, with nothing in it that a terminal would obey."""
-    return spelled_out(text, keep="\n")
 
 
 def _read_turn(outcome: Outcome) -> tuple[str, str]:
@@ -81,7 +76,7 @@ def _read_turn(outcome: Outcome) -> tuple[str, str]:
 
 def _log_tail(agent: Agent) -> str:
     outcome = agent.cli.execute(agent.name, ["tail", "-n", "6", START_LOG], timeout=20)
-    tail = printable(_without_token(agent, outcome.text.strip()))[-1500:]
+    tail = printable_lines(_without_token(agent, outcome.text.strip()))[-1500:]
     return f"\nThe end of {START_LOG} in the sandbox:\n{tail}" if outcome.rc == 0 and tail else ""
 
 

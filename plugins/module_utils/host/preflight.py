@@ -26,7 +26,6 @@ from .packages import FIRST_RELEASE, Packages
 from .release import ARCHITECTURES, check_direction
 from .system import Platform, find_program, read_text
 
-CHECKS = ("platform", "systemd", "runtime", "landlock", "memory", "disk", "ports", "dns", "firewall", "container")
 _OLDEST_RUNTIME = {"docker": "26.1", "podman": "5.0"}
 _OLDEST_GLIBC = "2.28"
 _RELEASE_MB = 600

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from ..errors import FleetError
 from ..records import Record, make_folder, sha256
-from ..resources.copy import checksum
 from .cargo import walk
 from .install import Install
 
@@ -33,7 +32,7 @@ def take_snapshot(install: Install, folder: Path, kind: str) -> Path:
     finally:
         partial.unlink(missing_ok=True)
     Record(snapshot.with_name(snapshot.name.replace(".tar.gz", ".json"))).save(
-        {"of": str(install.state), "files": files, "sha256": checksum(snapshot)}
+        {"of": str(install.state), "files": files, "sha256": sha256(snapshot)}
     )
     return snapshot
 

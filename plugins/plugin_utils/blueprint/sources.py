@@ -33,7 +33,7 @@ class SourceAccess:
         return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nemoclaw" / "blueprints"
 
     def checked_token(self) -> str | None:
-        token = (self.token or "").strip()
+        token = str(self.token or "").strip()
         if not re.fullmatch(r"[!-~]*", token):
             raise FleetError("The blueprint's token holds a space or an unusual character. Copy it again.")
         return token or None

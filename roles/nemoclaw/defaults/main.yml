@@ -35,7 +35,7 @@ nemoclaw_bundle: null
 nemoclaw_bundle_digest: null
 nemoclaw_cpu: null
 nemoclaw_memory: null
-nemoclaw_ca_file: "{{ openshell_ca_file }}"
+nemoclaw_ca_file: "{{ openshell_ca_file | default(none) }}"
 nemoclaw_openclaw_settings: {}
 nemoclaw_dashboard_port: null
 nemoclaw_token_generation: 1

@@ -6,6 +6,7 @@ argument_specs:
     description:
       - Takes a host that has an OpenShell gateway to an agent that answers. A converged host costs one module call.
       - The owner, the runtime and the folders come from the variables of the role C(nemoclaw.fleet.openshell).
+      - The entry points C(plan) and C(open_bundle), which the guide to offline hosts uses, take the same variables.
     options:
       nemoclaw_blueprint:
         type: str
@@ -28,7 +29,7 @@ argument_specs:
         description: A PEM file of the authorities that a remote blueprint's server is checked against.
       nemoclaw_blueprint_cache:
         type: str
-        description: The controller's folder for verified remote blueprints. By default, C(images) in the blueprints' cache.
+        description: The controller's folder for verified remote blueprints. By default, C(~/.cache/nemoclaw/blueprints).
       nemoclaw_ignore_version_bounds:
         type: bool
         default: false
@@ -124,7 +125,7 @@ argument_specs:
         description: The sandbox's memory limit, such as V(4Gi). By default, none.
       nemoclaw_ca_file:
         type: str
-        default: "{{ openshell_ca_file }}"
+        default: "{{ openshell_ca_file | default(none) }}"
         description: A PEM file on the controller, of private authorities that the sandbox is to trust as well.
       nemoclaw_openclaw_settings:
         type: dict

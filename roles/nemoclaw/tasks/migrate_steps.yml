@@ -16,6 +16,7 @@
 - name: Bring the host to a running gateway
   ansible.builtin.include_role:
     name: nemoclaw.fleet.openshell
+    rolespec_validate: false # Its plan checks its variables.
 
 - name: "Keys: to the gateway"
   become: true

@@ -10,12 +10,16 @@
       executable: "{{ __nemoclaw_host.cli }}"
       gateway: "{{ __nemoclaw_host.gateway }}"
       call_timeout: "{{ __nemoclaw_spec.call_timeout }}"
+    nemoclaw.fleet.nemoclaw_step:
+      host: "{{ __nemoclaw_host }}"
+      spec: "{{ __nemoclaw_spec }}"
+      facts: "{{ __nemoclaw_facts }}"
   block:
     - name: "Removal: of the agent, after a backup"
       when: "'removal' in __nemoclaw_steps"
       ansible.builtin.import_tasks: remove.yml
 
-    - name: "Code: for upkeep and for quick plans"
+    - name: "Code: for upkeep, and for quick plans and steps"
       when: "'code' in __nemoclaw_steps"
       vars:
         ansible_become_user: root
@@ -27,19 +31,15 @@
       when: "'record' in __nemoclaw_steps"
       vars:
         ansible_become_user: root
-      nemoclaw.fleet.nemoclaw_system:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: record
+      nemoclaw.fleet.nemoclaw_step:
+        step: record
 
     - name: "Quarantine: cut the agent off"
       when: "'quarantine' in __nemoclaw_steps"
       vars:
         ansible_become_user: root
-      nemoclaw.fleet.nemoclaw_system:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: quarantine
+      nemoclaw.fleet.nemoclaw_step:
+        step: quarantine
 
     - name: "Workspace: the agent's own"
       when: "'workspace' in __nemoclaw_steps"
@@ -54,17 +54,13 @@
       when: "'relay' in __nemoclaw_steps"
       vars:
         ansible_become_user: root
-      nemoclaw.fleet.nemoclaw_system:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: relay
+      nemoclaw.fleet.nemoclaw_step:
+        step: relay
 
     - name: "Revocation: of the stored keys"
       when: "'revocation' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_revocation:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        revoked: "{{ __nemoclaw_facts.revoked }}"
+      nemoclaw.fleet.nemoclaw_step:
+        step: revocation
 
     - name: "Provider: the endpoint and its key"
       when: "'provider' in __nemoclaw_steps"
@@ -88,24 +84,18 @@
 
     - name: "Volumes: for state, config and log"
       when: "'volumes' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_volume:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: volumes
+      nemoclaw.fleet.nemoclaw_step:
+        step: volumes
 
     - name: "Config: OpenClaw's settings"
       when: "'config' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_volume:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: config
+      nemoclaw.fleet.nemoclaw_step:
+        step: config
 
     - name: "Trust: the private certificate authorities"
       when: "'trust' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_volume:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        resource: trust
+      nemoclaw.fleet.nemoclaw_step:
+        step: trust
 
     - name: "Telegram: the bot's token"
       when: "'telegram' in __nemoclaw_steps"
@@ -116,22 +106,13 @@
 
     - name: "Sandbox: around the agent"
       when: "'sandbox' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_sandbox:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
-        outdated: "{{ __nemoclaw_facts.outdated or omit }}"
+      nemoclaw.fleet.nemoclaw_step:
+        step: sandbox
 
     - name: "Policy: what the agent may reach"
       when: "'policy' in __nemoclaw_steps"
-      nemoclaw.fleet.openshell_policy:
-        workspace: "{{ __nemoclaw_spec.workspace }}"
-        sandbox: "{{ __nemoclaw_spec.name }}"
-        policy: "{{ __nemoclaw_facts.policy }}"
-        approval_lifetime: "{{ __nemoclaw_spec.approvals.lifetime }}"
-        approval_mode: "{{ 'auto' if __nemoclaw_spec.approvals.mode == 'auto' else 'manual' }}"
-        never_allow: "{{ __nemoclaw_spec.approvals.never_allow }}"
-        only_approvals: "{{ omit if __nemoclaw_facts.only_approvals is none else __nemoclaw_facts.only_approvals }}"
-        runtime: "{{ __nemoclaw_host.runtime }}"
+      nemoclaw.fleet.nemoclaw_step:
+        step: policy
 
     - name: "Files: those declared for the agent, and its skills"
       when: "'files' in __nemoclaw_steps"
@@ -157,15 +138,17 @@
         unit_dir: "{{ __nemoclaw_host.unit_dir }}"
         state: "{{ 'restarted' if __nemoclaw_facts.state == 'running' else 'stopped' }}"
 
-    - name: "Upkeep: the host's timer"
+    - name: "Upkeep: the timers that work between runs"
       when: "'upkeep' in __nemoclaw_steps"
-      ansible.builtin.import_tasks: upkeep.yml
+      vars:
+        ansible_become_user: root
+      nemoclaw.fleet.nemoclaw_step:
+        step: upkeep
 
     - name: "Verify: the agent answers"
       when: "'verify' in __nemoclaw_steps"
-      nemoclaw.fleet.nemoclaw_verify:
-        host: "{{ __nemoclaw_host }}"
-        spec: "{{ __nemoclaw_spec }}"
+      nemoclaw.fleet.nemoclaw_step:
+        step: verify
       register: __nemoclaw_turn
 
     - name: "Command: nemoclaw, for the host's users"

@@ -91,7 +91,7 @@ argument_specs:
       openshell_proxy_credentials:
         description: >-
           The proxy's C(user:password). Keep it in a vault.
-        type: str
+        type: raw
         no_log: true
       openshell_no_proxy:
         description: >-
@@ -133,8 +133,8 @@ argument_specs:
         default: /opt/nemoclaw
       openshell_command_dir:
         description: >-
-          Gets a link to the CLI, if it is on root's PATH and the host has no C(openshell) command yet. Empty for none.
-          Each owner also gets a link in C(~/.local/bin).
+          Gets a link to the CLI, if it is on root's PATH and the host has no C(openshell) command yet. The empty text means
+          none. Each owner also gets a link in C(~/.local/bin).
         type: str
         default: /usr/local/bin
       openshell_unit_dir:
