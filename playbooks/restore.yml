@@ -6,6 +6,11 @@
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false
   tasks:
+    - name: Check that the hosts were chosen
+      ansible.builtin.import_tasks: tasks/require_choice.yml
+      vars:
+        __nemoclaw_deed: restore
+
     - name: "Restore: the backup's files"
       become: true
       vars:

@@ -118,3 +118,10 @@ def test_the_playbook_approves_and_exports_and_fails_for_a_host_that_is_away(onb
     assert (run.recap["ws1"]["failures"], run.recap["away"]["failures"]) == (0, 1)
     assert "allowed" in host.fetch(SITE)
     assert f"host: {SITE}" in preset.read_text()
+
+
+@pytest.mark.parametrize("playbook", ["remove.yml", "restore.yml"])
+def test_a_whole_fleet_is_not_taken_unless_it_is_named(onboarded, playbook):
+    onboarded.add_host("ws2")
+    assert "nemoclaw_hosts=all" in onboarded.playbook(playbook).failed().failure
+    assert onboarded.host.calls == []
