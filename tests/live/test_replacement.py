@@ -81,7 +81,7 @@ def test_after_docker_kill_the_agent_comes_back_with_no_playbook_run(lab, agent,
     agent.host.run(["docker", "kill", agent.container["Id"]])
 
     journal = "journalctl --identifier nemoclaw-upkeep"
-    wait_for(lambda: "rebuilt the sandbox" in agent.host.run(journal).stdout, "upkeep to repair it", 240, interval=2)
+    wait_for(lambda: "rebuilt the sandbox" in agent.host.run(journal).stdout, "upkeep to repair it", 120, interval=2)
     record_property("seconds_to_files", time.monotonic() - started)
     assert agent.sandbox["id"] != old
     assert_is_itself(agent, endpoint, agent.planted)  # Its wait is shorter than a lease that was not released.

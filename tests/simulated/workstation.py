@@ -1,6 +1,7 @@
 """A simulated workstation: a folder with its own accounts, Docker, systemd and OpenShell."""
 
 import json
+import os
 import random
 import re
 import shutil
@@ -181,8 +182,9 @@ class Workstation:
 
     def contents(self):
         """Differs after any change to the host."""
-        files = [path for path in self.folder.rglob("*") if path.is_file() and not path.is_symlink()]
-        found = {str(path.relative_to(self.folder)): path.read_bytes() for path in files if path.suffix != ".lock"}
+        files = [f"{folder}/{name}" for folder, _, names in os.walk(self.folder) for name in names]
+        files = [path for path in files if not (path.endswith(".lock") or os.path.islink(path))]
+        found = {path.removeprefix(f"{self.folder}/"): Path(path).read_bytes() for path in files}
         found["state.json"] = {**json.loads(found["state.json"]), "faults": [], "model": None}
         return {name: content for name, content in found.items() if not name.startswith(("log/", "tmp/", "run/"))}
 

@@ -24,7 +24,7 @@ def everything(host):
     files = host.contents()
     text = json.dumps(files.pop("state.json"))
     for name in sorted(files, key=masked):
-        if not name.endswith(".pyc"):
+        if "/nemoclaw_host/" not in name:  # The name of the code's folder stands for all that is in it.
             text += f"\n{name}\n{'' if '.tar.gz' in name else files[name].decode(errors='replace')}"
     numbers = {}
     text = re.sub(_ID, lambda found: f"<{numbers.setdefault(found[0], len(numbers))}>", re.sub(_TIME, "#", text))

@@ -83,6 +83,7 @@ def _scope(target: Target) -> dict[str, Any]:
 def _confirmed(target: Target, question: str, yes: bool) -> dict[str, Any]:
     scope = _scope(target)
     if yes:
+        target.limit = target.limit or ("all" if target.inventory else None)  # The playbooks ask for a choice.
         return scope
     if target.inventory:
         target.locate()
