@@ -6,7 +6,7 @@ import argparse
 
 from tests.live.harness import Lab
 
-from . import backup, changes, command, converged
+from . import backup, changes, command, converged, sizes
 from .rig import Rig
 
 LIVE = {
@@ -17,6 +17,7 @@ LIVE = {
     "first-reply": changes.first_reply,
     "command": command.command,
     "backup": backup.backup,
+    "sizes": sizes.sizes,  # Last, as it leaves the host crowded.
 }
 SIMULATED = {"two-hundred": converged.two_hundred_simulated}
 

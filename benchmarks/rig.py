@@ -48,6 +48,7 @@ class Rig:
         self.host.put("/etc/ssh/sshd_config.d/bench.conf", "MaxSessions 100\nMaxStartups 100\n")
         self.host.run("systemctl reload ssh && apt-get update && apt-get install --yes python3-apt")
         lab.variables.update(ansible_user=OWNER, nemoclaw_upkeep=True, nemoclaw_backup_interval="never")
+        lab.variables["nemoclaw_status_cache"] = str(lab.folder / "status")
         lab.onboard().succeeded()
         self.agent = Agent(self.host)
         self.policy_file = lab.folder / "policy.yaml"
@@ -65,6 +66,10 @@ class Rig:
 
     def ping(self, *args: str) -> None:
         self.play(BASELINES / "ping.yml", *args)
+
+    def verb(self, words: str) -> float:
+        """Seconds for the owner's `nemoclaw`, by the host's shell, which leaves out the cost of getting there."""
+        return float(self.host.run(f"TIMEFORMAT=%R; time nemoclaw {words}", OWNER).stderr.split()[-1])
 
     def aliases(self, count: int) -> Sequence[str]:
         """Arguments for an inventory of `count` names for the one host."""

@@ -137,6 +137,13 @@ def test_requirement_04_a_restore_keeps_what_it_replaces_and_refuses_a_damaged_b
     assert bench.host.writes == []
 
 
+def test_a_restore_that_leaves_files_of_the_same_size_in_place_fails(bench):
+    succeeded(bench.operate("backup"))
+    bench.host.put(bench.root / ".openclaw/memory.txt", FILES[".openclaw/memory.txt"].upper())
+    with bench.host.fault("noop", "-mindepth 1 -delete"):
+        assert "reading back" in bench.operate("restore", backup="latest")["msg"]
+
+
 def test_requirement_05_a_removal_that_is_killed_is_finished_with_its_one_backup(bench):
     with bench.host.fault("kill_after", "volume rm"):
         assert bench.operate("removal")["failed"]

@@ -191,9 +191,10 @@ class Workstation:
     def switch_off(self):
         (self.folder / "switched-off").touch()
 
-    def hurry(self):
+    def hurry(self, on=True):
         """From now on, its Python does not wait out a hang or a poll: see standins/site/hurry.py."""
-        (self.folder / "run/hurry").touch()
+        marker = self.folder / "run/hurry"
+        marker.touch() if on else marker.unlink()
 
     def settle(self):
         """Wait for the calls that a killed module left running."""

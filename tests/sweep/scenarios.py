@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tests.simulated.release import publish
 
 FILES = {"notes/plan.txt": "directly under /sandbox", ".openclaw/memory.txt": "on the state volume"}
-LATER = dict.fromkeys(FILES, "written after the backup")
+LATER = {name: text.upper() for name, text in FILES.items()}  # Their sizes do not give them away.
 NEW_IMAGE = "localhost/newer:1"
 
 

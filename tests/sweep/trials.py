@@ -71,7 +71,7 @@ class Sweep:
             self.host.settle()
         answer = _answer(played.stdout)
         if answer is None or answer.get("failed"):
-            return self._after_failure(trial, answer.get("msg") if answer else "")
+            return self.check_failure(trial, answer.get("msg") if answer else "")
         same_answer = masked(json.dumps(answer)) == masked(json.dumps(_answer(trial.login.output)))
         return "done" if same_answer and everything(self.host) == left else self.judge_whole_run(trial)
 
@@ -81,8 +81,8 @@ class Sweep:
             run = self.fleet.playbook(self.scenario.playbook)
             self.host.settle()
         if run.rc:
-            return self._after_failure(trial, run.failure)
-        self._check_done("The run said ok")
+            return self.check_failure(trial, run.failure)
+        self.check_done("The run said ok")
         return "done"
 
     def _left_by_clean(self, login):
@@ -91,7 +91,7 @@ class Sweep:
             self._left_by[login.folder] = everything(self.host)
         return self._left_by[login.folder]
 
-    def _after_failure(self, trial, message):
+    def check_failure(self, trial, message):
         if not trial.fault.startswith("kill") and (not message or re.search("Traceback|Module failed", message)):
             raise HarmError(f"The run crashed: {message}")
         if self.files_at_first and self.files_at_first not in [
@@ -104,11 +104,11 @@ class Sweep:
             again = self.fleet.playbook(self.scenario.playbook)
             if again.rc:
                 raise HarmError(f"The next run failed: {again.failure}")
-            self._check_done("The next run said ok")
+            self.check_done("The next run said ok")
             self._mended.add(left)
         return "failed"
 
-    def _check_done(self, claim):
+    def check_done(self, claim):
         found = outcome(self.host)
         if wrong := {name: (found[name], wanted) for name, wanted in self.wanted.items() if found[name] != wanted}:
             raise HarmError(f"{claim}, but the host is not as a clean run leaves it: {wrong}")

@@ -22,7 +22,7 @@ from .lease import check_unused
 from .pause import files_lock, paused, resume
 
 _STATE = STATE_PATH[1:]
-_REFILL = 'find "$1/" -mindepth 1 -delete && tar -xpf - -C / --delay-directory-restore && chown -hR "$2" "$1"'
+_REFILL = 'tar -xpf - -C / --delay-directory-restore && chown -hR "$2" "$1"'
 
 
 def back_up_in_place(agent: Agent, kind: str, patience: float = LOCK_TIMEOUT) -> Path:
@@ -104,6 +104,11 @@ def restore_state(agent: Agent, backup: Path, image: str) -> None:
     check_unused(agent)
     ids = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
     place = beside(image, {agent.volumes["state"]: STATE_PATH})
+    with streaming(agent, [*place, "find", f"{STATE_PATH}/", "-mindepth", "1", "-delete"]):
+        pass
+    # The files are read back by name and size, which proves something only if the old ones were gone.
+    if len(list(listing(agent, place, STATE_PATH))) > 1:
+        raise FleetError(f"The volume {agent.volumes['state']} was emptied, but reading back shows files. Run again.")
     command = [*place, "sh", "-c", _REFILL, "sh", STATE_PATH, ids.check().text.strip()]
     _put_back(agent, backup, _is_state, command, place, STATE_PATH)
 

@@ -1,0 +1,46 @@
+"""A seeded sample of `make sweep`, and two runs at once, for each of its jobs."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.live.harness.playbook import run_playbook
+from tests.simulated.fleet import Fleet
+from tests.sweep.scenarios import SCENARIOS, sandbox_folders
+from tests.sweep.trials import HarmError, Sweep
+
+SEED = 8
+
+
+@pytest.fixture(scope="module", params=SCENARIOS)
+def job(request, tmp_path_factory):
+    with Fleet(tmp_path_factory.mktemp(request.param)) as fleet:
+        yield Sweep(fleet, SCENARIOS[request.param])
+
+
+def test_a_sample_of_faults_does_no_harm(job):
+    *replayed, whole = random.Random(SEED).sample(job.trials, 3)
+    assert "failed" in [*map(job.judge, replayed), job.judge_whole_run(whole)]
+
+
+def test_two_runs_at_once_do_no_harm(job):
+    job.host.restore(job.start)
+    job.host.hurry(False)
+
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: run_playbook(job.fleet, job.scenario.playbook, [], {}, {}, 240), range(2)))
+
+    assert [run.failure for run in runs] == ["", ""]
+    job.check_done("Both runs said ok")
+
+
+def test_the_sweep_sees_a_job_that_was_not_done_and_a_file_that_was_lost(job):
+    job.host.restore(job.start)
+    for path in (path for folder in sandbox_folders(job.host) for path in folder.glob("notes/*")):
+        path.unlink()
+    with pytest.raises(HarmError):
+        job.check_done("It said ok")
+    if job.files_at_first:
+        with pytest.raises(HarmError, match="neither in its sandbox nor in a backup"):
+            job.check_failure(job.trials[0], "It failed.")
