@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.simulated.fleet import Fleet
 
 from .scenarios import SCENARIOS
-from .trials import HarmError, Sweep
+from .trials import Sweep
 
 
 def sweep(name, only):
@@ -22,9 +22,9 @@ def sweep(name, only):
         for trial in trials:
             try:
                 verdicts[job.judge(trial)] += 1
-            except HarmError as harm:
+            except Exception as error:  # A trial that could not be judged has not been survived.
                 verdicts["harm"] += 1
-                print(f"HARM in {name}: {trial}\n  {harm}", flush=True)
+                print(f"HARM in {name}: {trial}\n  {error!r}", flush=True)
     calls = len({(trial.login.folder, trial.position) for trial in trials})
     counts = f"{verdicts['failed']} failed and were mended, {verdicts['done']} were done, {verdicts['harm']} did harm"
     print(f"{name}: {calls} calls, {len(trials)} faults. Of the runs, {counts}.", flush=True)
