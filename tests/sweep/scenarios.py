@@ -66,6 +66,7 @@ def _with_a_backup(fleet, host):
     _with_an_agent(fleet, host)
     fleet.playbook("backup.yml").succeeded()
     _write(host, LATER)
+    fleet.variables["nemoclaw_restore"] = "latest"
 
 
 SCENARIOS = {
