@@ -25,8 +25,8 @@ class ActionModule(FleetAction):
         resolved = None if scope == "host" else resolve(self.agent_inputs, host_spec, self.locate)
         # A digest is enough to plan with, so a key leaves the controller only when it is to be stored.
         keys = resolved.keys if resolved else {}
-        # Trouble with the command must not stand in the way of a stop, a quarantine or a removal.
-        runs = resolved and resolved.spec["state"] == "running"
+        # Trouble with the command must not stand in the way of a stop, a quarantine, a removal or a revocation.
+        runs = resolved and resolved.spec["state"] == "running" and not resolved.spec["revoke_key"]
         request = {
             "host_spec": host_spec,
             "spec": resolved and resolved.spec,

@@ -41,6 +41,7 @@ class Code(Resource[Optional[dict[str, str]]]):
     def apply(self, live: dict[str, str] | None, change: Change) -> None:
         import compileall
 
+        os.umask(0o022)  # The owner reads the compiled files too, and only root may write them.
         folder = self.current.parent
         make_folder(folder, 0o755)
         target = folder / self.fingerprint

@@ -51,16 +51,24 @@ class Unit(Resource[UnitState]):
     def read(self) -> UnitState:
         if not self.path.exists():
             return UnitState(None, False, False)
-        shown = systemctl("show", self.name, "--property=ActiveState,UnitFileState,NeedDaemonReload").check()
-        state = dict(line.partition("=")[::2] for line in shown.text.splitlines())
-        if not {"ActiveState", "UnitFileState", "NeedDaemonReload"} <= state.keys():
-            raise shown.unreadable()
+        state = self._show()
         return UnitState(
             self.path.read_text().removeprefix(HEADER),
             enabled=state["UnitFileState"] == "enabled",
             active=state["ActiveState"] == "active",
             stale=state["NeedDaemonReload"] == "yes",
         )
+
+    def _show(self) -> dict[str, str]:
+        shown = systemctl("show", self.name, "--property=ActiveState,UnitFileState,NeedDaemonReload").check()
+        state = dict(line.partition("=")[::2] for line in shown.text.splitlines())
+        if not {"ActiveState", "UnitFileState", "NeedDaemonReload"} <= state.keys():
+            raise shown.unreadable()
+        return state
+
+    def _is_off(self) -> bool:
+        state = self._show()
+        return state["ActiveState"] in ("inactive", "failed") and state["UnitFileState"] != "enabled"
 
     def compare(self, live: UnitState) -> Change | None:
         enabled, active = (live.enabled, live.active) if self.running is None else (self.running, self.running)
@@ -74,7 +82,7 @@ class Unit(Resource[UnitState]):
             systemctl("disable", "--now", self.name).check(advice)
             # Once its file is gone or rewritten, nothing would show that the old process runs on.
             may_restart = self.running is None and self.text is not None
-            if not may_restart and ((left := self.read()).enabled or left.active):
+            if not (may_restart or self._is_off()):
                 raise FleetError(f"systemctl reported {self.name} stopped, but reading back shows it is not. {advice}")
         if self.text is None:
             self.path.unlink()

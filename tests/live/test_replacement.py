@@ -18,7 +18,7 @@ def agent(agent):
 
 @pytest.fixture(scope="module")
 def newer(host):
-    return derive_image(host, "localhost/lab-sandbox:newer", "LABEL release=newer")
+    return derive_image(host, "localhost/lab-sandbox:newer", "RUN touch /sandbox/.openclaw/from-the-image")
 
 
 def say(agent, message):
@@ -48,16 +48,17 @@ def test_requirement_02_nothing_is_replaced_without_leave_or_without_a_key(lab, 
     assert (agent.sandbox["id"], agent.process) == before
 
 
-def test_a_new_image_gets_a_new_sandbox_with_the_same_policy_files_and_conversation(lab, agent, newer, endpoint):
-    old, declared = agent.sandbox["id"], agent.destinations
+@pytest.mark.parametrize("leave", ["when_needed", "always"])
+def test_a_new_sandbox_has_the_same_policy_files_and_conversation(lab, agent, newer, endpoint, leave):
+    old, declared = agent.sandbox["id"], agent.policy["network_policies"]
     agent.approve("approved.lab.test", lab.serve().port)
     agent.host.variables.update(nemoclaw_image=newer, nemoclaw_presets=["pypi"], nemoclaw_approval_lifetime="sandbox")
 
-    lab.onboard(nemoclaw_replace="when_needed").succeeded()
+    lab.onboard(nemoclaw_replace=leave).succeeded()
 
     assert agent.sandbox["id"] != old
     assert runs(agent, newer)
-    assert agent.destinations == declared
+    assert agent.policy["network_policies"] == declared
     assert_is_itself(agent, endpoint, agent.planted)
     assert lab.onboard(nemoclaw_replace="when_needed").succeeded().changed == []
 

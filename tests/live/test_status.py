@@ -71,7 +71,9 @@ def test_requirement_10_drift_and_an_unreachable_host_are_shown_and_nothing_is_w
     assert (gone["reachable"], found["ws3"]["model"]) == (False, MODEL)
     assert gone["age_seconds"] > 0
     assert "unreachable (healthy" in run.output
-    assert "\x1b" not in run.output
+    listed = operate(lab, "approvals", "--limit", "ws2").output
+    assert r"{{ 6*7 }}\x1b[2J" in listed
+    assert "\x1b" not in run.output + listed
     with browse(page) as shown:
         assert sorted(shown.column(0)) == ["ws1", "ws2", "ws3"]
         shown.press("need attention")

@@ -35,7 +35,9 @@ def test_a_never_allowed_host_is_closed_within_a_minute_even_during_a_backup(age
     try:
         if agent.openshell("rule", "approve", agent.name, "--chunk-id", rule, check=False).returncode:
             agent.openshell("rule", "approve", agent.name, "--chunk-id", rule)  # Newer builds want a second look.
-        wait_for(lambda: agent.destinations == {("good.lab.test", port)}, "upkeep to close it", 60, interval=2)
+        journal = "journalctl --identifier nemoclaw-upkeep"
+        wait_for(lambda: "bad.lab.test" in agent.host.run(journal).stdout, "upkeep to close it", 60, interval=2)
+        assert agent.destinations == {("good.lab.test", port)}
     finally:
         agent.host.run("systemctl stop backup")
     wait_for(lambda: "policy_denied" in agent.fetch(f"http://bad.lab.test:{port}/"), "the policy to load")
@@ -46,6 +48,7 @@ def test_approvals_from_before_a_reboot_end_within_a_minute(agent, port):
     agent.host.reboot()
     wait_for(lambda: "Ready" in agent.openshell("sandbox", "list", check=False).stdout, "the sandbox", 120, interval=2)
     wait_for(lambda: agent.destinations == set(), "upkeep to end the approval", 60, interval=2)
+    wait_for(lambda: "policy_denied" in agent.fetch(f"http://good.lab.test:{port}/"), "the policy to load")
 
 
 def test_scheduled_backups_are_taken_and_pruned(agent):

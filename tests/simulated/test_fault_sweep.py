@@ -7,7 +7,7 @@ import pytest
 
 from tests.live.harness.playbook import run_playbook
 from tests.simulated.fleet import Fleet
-from tests.sweep.scenarios import SCENARIOS, sandbox_folders
+from tests.sweep.scenarios import SCENARIOS
 from tests.sweep.trials import HarmError, Sweep
 
 SEED = 8
@@ -35,12 +35,20 @@ def test_two_runs_at_once_do_no_harm(job):
     job.check_done("Both runs said ok")
 
 
-def test_the_sweep_sees_a_job_that_was_not_done_and_a_file_that_was_lost(job):
+def test_the_sweep_sees_a_job_that_was_not_done(job):
     job.host.restore(job.start)
-    for path in (path for folder in sandbox_folders(job.host) for path in folder.glob("notes/*")):
-        path.unlink()
-    with pytest.raises(HarmError):
+    with pytest.raises(HarmError, match="not as a clean run leaves it"):
         job.check_done("It said ok")
-    if job.files_at_first:
-        with pytest.raises(HarmError, match="neither in its sandbox nor in a backup"):
-            job.check_failure(job.trials[0], "It failed.")
+
+
+def test_the_sweep_sees_lost_files(job):
+    job.host.restore(job.done)
+    if not job.files_at_first:
+        pytest.skip("A new agent has no files.")
+    for pattern in ("docker/containers/*/sandbox/notes/*", "home/owner/**/*.tar.gz"):
+        for path in job.host.folder.glob(pattern):
+            path.unlink()
+    with pytest.raises(HarmError, match=r"the sandbox holds|no backup holds"):
+        job.check_done("It said ok")
+    with pytest.raises(HarmError, match="neither in its sandbox nor in a backup"):
+        job.check_failure(job.trials[0], "It failed.")

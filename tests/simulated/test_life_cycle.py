@@ -98,6 +98,27 @@ def test_a_sandbox_that_cannot_be_created_is_rolled_back(bench):
     assert not succeeded(bench.converge())["changed"]
 
 
+def test_requirement_02_if_no_sandbox_can_be_created_the_run_says_where_the_files_are(bench):
+    with bench.host.fault("fail", "sandbox create"):
+        message = bench.upgrade()["msg"]
+    assert f"files are safe in {bench.backups[0]}" in message
+
+    assert "the old one is back" in bench.converge()["msg"]
+    assert bench.files == FILES
+
+
+def test_work_that_was_done_after_a_killed_replacement_is_carried_over_too(bench):
+    with bench.host.fault("kill", "sandbox delete"):
+        assert bench.upgrade()["failed"]
+    bench.host.openshell("sandbox", "start", "openclaw")
+    bench.host.put(bench.root / "meanwhile.txt", "kept")
+
+    succeeded(bench.upgrade())
+
+    assert bench.sandbox["id"] != bench.first
+    assert (bench.root / "meanwhile.txt").read_text() == "kept"
+
+
 def test_requirement_03_upkeep_repairs_a_crash_and_then_backs_off(bench):
     bench.crash()
     assert "rebuilt the sandbox" in bench.upkeep("chores").stdout

@@ -120,8 +120,11 @@ def test_the_playbook_approves_and_exports_and_fails_for_a_host_that_is_away(onb
     assert f"host: {SITE}" in preset.read_text()
 
 
-@pytest.mark.parametrize("playbook", ["remove.yml", "restore.yml"])
-def test_a_whole_fleet_is_not_taken_unless_it_is_named(onboarded, playbook):
+def test_a_whole_fleet_is_not_taken_unless_it_is_named(onboarded):
     onboarded.add_host("ws2")
-    assert "nemoclaw_hosts=all" in onboarded.playbook(playbook).failed().failure
+    runs = [onboarded.playbook("restore.yml"), onboarded.playbook("remove.yml", "--limit", "")]
+    onboarded.variables["nemoclaw_hosts"] = "ws2"
+    for run in (*runs, onboarded.playbook("remove.yml")):
+        assert "nemoclaw_hosts=all" in run.failed().failure
     assert onboarded.host.calls == []
+    assert onboarded.playbook("remove.yml", "--check", "-e", "nemoclaw_hosts=all").succeeded().changed

@@ -146,8 +146,9 @@ class Workstation:
         noop        exit 0 and do nothing
         kill        kill the calling module, and do nothing
         kill_after  do the work, then kill the calling module
+        fail_after  do the work, then exit 1
         """
-        assert kind in ("fail", "hang", "garbage", "noop", "kill", "kill_after")
+        assert kind in ("fail", "hang", "garbage", "noop", "kill", "kill_after", "fail_after")
         with self.state() as state:
             state["faults"].append({"kind": kind, "match": match, "nth": nth, "output": output, "seen": 0, "fired": 0})
         try:

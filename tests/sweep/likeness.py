@@ -3,6 +3,8 @@
 import json
 import re
 
+from .scenarios import files_in_backups
+
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{12,}\b"
 _TIME = r"\d{4}-?\d\d-?\d\d[T ][\d:.]+Z?|\b\d{10}\.\d+"
 _TEMPORARY = r"(?<=/tmp/)[\w.-]+|(?<=/\.)\w{8}(?=/)"
@@ -26,6 +28,7 @@ def everything(host):
     for name in sorted(files, key=masked):
         if "/nemoclaw_host/" not in name:  # The name of the code's folder stands for all that is in it.
             text += f"\n{name}\n{'' if '.tar.gz' in name else files[name].decode(errors='replace')}"
+    text += str(sorted(map(str, files_in_backups(host))))
     numbers = {}
     text = re.sub(_ID, lambda found: f"<{numbers.setdefault(found[0], len(numbers))}>", re.sub(_TIME, "#", text))
     return masked(text)

@@ -13,9 +13,9 @@ from .scenarios import files_in_backups, files_in_sandbox
 from .tape import Login, record
 
 GARBAGE = '<html>\x1b[1m502 {"a": [\n'
-# After a read, a kill leaves what a kill before it does.
+# It makes no difference to a read whether it was done before the fault.
 FAULTS = ("fail", "hang", "garbage", "noop", "kill")
-FAULTS_OF_A_WRITE = (*FAULTS, "kill_after")
+FAULTS_OF_A_WRITE = (*FAULTS, "kill_after", "fail_after")
 
 
 class HarmError(Exception):
@@ -53,7 +53,10 @@ class Sweep:
         self.start = self.host.save("start")
         self.files_at_first = files_in_sandbox(self.host)
         logins = record(fleet, self.host, scenario.playbook)
+        self.done = self.host.save("finished")
         self.wanted, self.steps_left = outcome(self.host), self._planned()
+        assert bool(self.steps_left) == (scenario.playbook == "remove.yml")
+        self.check_done("The clean run said ok")
         self.trials = [
             Trial(login, position, fault)
             for login in logins
@@ -92,7 +95,9 @@ class Sweep:
         return self._left_by[login.folder]
 
     def check_failure(self, trial, message):
-        if not trial.fault.startswith("kill") and (not message or re.search("Traceback|Module failed", message)):
+        if not trial.fault.startswith("kill") and (
+            not message or re.search("Traceback|Module failed|on the host broke off", message)
+        ):
             raise HarmError(f"The run crashed: {message}")
         if self.files_at_first and self.files_at_first not in [
             files_in_sandbox(self.host),

@@ -103,13 +103,14 @@ def restore_state(agent: Agent, backup: Path, image: str) -> None:
     """Make the state volume hold what the backup has of it, and nothing else."""
     check_unused(agent)
     ids = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
-    place = beside(image, {agent.volumes["state"]: STATE_PATH})
+    owner = ids.check().text.strip()
+    place = beside(image, {agent.volumes["state"]: f"{STATE_PATH}:nocopy"})  # Or the image would refill it.
     with streaming(agent, [*place, "find", f"{STATE_PATH}/", "-mindepth", "1", "-delete"]):
         pass
     # The files are read back by name and size, which proves something only if the old ones were gone.
     if len(list(listing(agent, place, STATE_PATH))) > 1:
         raise FleetError(f"The volume {agent.volumes['state']} was emptied, but reading back shows files. Run again.")
-    command = [*place, "sh", "-c", _REFILL, "sh", STATE_PATH, ids.check().text.strip()]
+    command = [*place, "sh", "-c", _REFILL, "sh", STATE_PATH, owner]
     _put_back(agent, backup, _is_state, command, place, STATE_PATH)
 
 

@@ -19,19 +19,25 @@ def main(program, version, *args):
             if "SIMULATED_CONTAINER" not in os.environ and "SIMULATED_UNIT" not in os.environ:
                 world.log("calls", {"user": user(), "argv": [program, *args]})
                 fault = _due_fault(world["faults"], " ".join([program, *args]))
-            if fault and fault["kind"] != "kill_after":
+            if fault and not fault["kind"].endswith("_after"):
                 world.release()
                 return _misbehave(world, fault)
-            if args == ("--version",) and program.startswith("openshell"):
-                return print(program, version)
-            module = __import__(f"standins.{MODULES.get(program, program)}", fromlist=["main"])
-            return module.main(world, args)
+            rc = _run(world, program, args)
+        if fault and fault["kind"] == "fail_after":
+            raise ExitError("Error: an injected failure")
+        return rc
     except ExitError as error:
         print(error.message, file=sys.stderr)
         return error.rc
     finally:
         if fault and fault["kind"].startswith("kill"):
             _kill_caller()
+
+
+def _run(world, program, args):
+    if args == ("--version",) and program.startswith("openshell"):
+        return print(program, world.version)
+    return __import__(f"standins.{MODULES.get(program, program)}", fromlist=["main"]).main(world, args)
 
 
 def _due_fault(faults, line):

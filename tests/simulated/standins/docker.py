@@ -255,7 +255,10 @@ def execute(world, name, *argv, i, user):
 def run(world, image, *argv, entrypoint, rm, i=False, v=(), **_):
     if (identity := containers.find_image(world, image)) is None:
         raise ExitError(f"docker: Error response from daemon: No such image: {image}.", 125)
-    mounts = [dict(zip(("source", "target", "read_only"), volume.split(":"), strict=False)) for volume in v]
+    mounts = [
+        dict(zip(("source", "target", "read_only"), volume.removesuffix(":nocopy").split(":"), strict=False))
+        for volume in v
+    ]
     for mount in mounts:
         _ensure_volume(world, mount["source"])
     containers.create(world, name := new_id(), identity, mounts)

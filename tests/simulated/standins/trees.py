@@ -35,7 +35,7 @@ def run(world, name, argv):
     """Returns the exit code. The world must have been released."""
     if argv[0] == "tar" and "-cf" in argv:
         return archive(world, name, "/sandbox")
-    if argv[0] == "find":
+    if argv[0] == "find" and "-printf" in argv:
         for path, _, status in walk(world, name, argv[1]):
             kind = stat.filemode(status.st_mode)[0].replace("-", "f")
             sys.stdout.buffer.write(os.fsencode(f"{kind} {status.st_size} {path}\0") if kind != "s" else b"")
