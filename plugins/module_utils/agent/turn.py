@@ -55,8 +55,10 @@ def ask(agent: Agent, message: str, session: str) -> str:
 
 
 def forget(agent: Agent, session: str) -> None:
-    parameters = json.dumps({"key": f"agent:main:{session}"})
-    agent.cli.execute(agent.name, ["openclaw", "gateway", "call", "sessions.delete", "--params", parameters, "--json"])
+    """A conversation that stays behind is no reason to fail a run, or to roll a sandbox back."""
+    call = ["sessions.delete", "--params", json.dumps({"key": f"agent:main:{session}"}), "--json"]
+    with suppress(FleetError):
+        agent.cli.execute(agent.name, ["openclaw", "gateway", "call", *call])
 
 
 def _read_turn(outcome: Outcome) -> tuple[str, str]:

@@ -1,11 +1,19 @@
-"""Spares a simulated host's Python the wait for a deadline, so that a hang or a fruitless poll costs no time."""
+"""Makes a simulated host quick enough for the sweep. Its Python waits for no deadline, and forks the stand-ins."""
 
 import os
+import re
+import shutil
 import subprocess
+import sys
 import time
+import traceback
 
-HANGING = f"{os.environ['SIMULATED_HOST']}/run/hanging"
-real_sleep, real_monotonic, real_communicate = time.sleep, time.monotonic, subprocess.Popen.communicate
+sys.path.append(os.environ["SIMULATED_LAUNCHER"].rsplit("/", 2)[0])
+
+from standins import dispatch, docker, openshell, systemctl  # noqa: F401
+
+HOST = os.environ["SIMULATED_HOST"]
+RealPopen, real_sleep, real_monotonic = subprocess.Popen, time.sleep, time.monotonic
 clock = {"ahead": 0.0, "pace": 1}
 
 
@@ -16,17 +24,45 @@ def sleep(seconds):
     clock["pace"] = min(clock["pace"] * 4, 1000)
 
 
-def communicate(child, sent=None, timeout=None):
-    """A call that was made to hang meets its deadline at once. One that has no deadline still hangs."""
-    while timeout is not None:
-        try:
-            return real_communicate(child, sent, 0.05)
-        except subprocess.TimeoutExpired:
-            if os.path.exists(f"{HANGING}-{child.pid}"):
-                raise
-            sent = None
-    return real_communicate(child, sent)
+class Popen(RealPopen):
+    def __init__(self, argv, **options):
+        """A stand-in runs in the fork, which saves starting a Python for it."""
+        env = options.get("env") or dict(os.environ)
+        if path := shutil.which(argv[0], path=env.get("PATH")):
+            with open(path, "rb") as file:
+                launcher = re.search(rb'LAUNCHER" (\S+) "(.*?)"', file.read(200))
+            if launcher:
+                options["preexec_fn"] = lambda: be_stand_in(env, *map(os.fsdecode, (*launcher.groups(), *argv[1:])))
+        super().__init__(argv, **options)
+
+    def communicate(self, sent=None, timeout=None):
+        """A call that was made to hang meets its deadline at once. One that has no deadline still hangs."""
+        while timeout is not None:
+            try:
+                return super().communicate(sent, 0.05)
+            except subprocess.TimeoutExpired:
+                if os.path.exists(f"{HOST}/run/hanging-{self.pid}"):
+                    raise
+                sent = None
+        return super().communicate(sent)
 
 
-time.sleep, subprocess.Popen.communicate = sleep, communicate
+def be_stand_in(env, *argv):
+    rc = 1
+    try:
+        os.closerange(3, 1024)
+        os.environ.clear()
+        os.environ.update(env)
+        sys.modules["sitecustomize"].current["fenced"] = False
+        subprocess.Popen, time.sleep, time.monotonic = RealPopen, real_sleep, real_monotonic
+        with open(0) as sys.stdin, open(1, "w") as sys.stdout:
+            rc = dispatch.main(*argv) or 0
+    except Exception:
+        rc = 1
+        traceback.print_exc()
+    finally:
+        os._exit(rc)
+
+
+subprocess.Popen, time.sleep = Popen, sleep
 time.monotonic = lambda: real_monotonic() + clock["ahead"]

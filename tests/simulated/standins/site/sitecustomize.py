@@ -18,7 +18,7 @@ GROUPS = [grp.struct_group((name, "x", gid, [])) for name, gid in IDS.items()]
 GROUPS += [grp.struct_group(("sudo", "x", 27, ["admin"])), grp.struct_group(("docker", "x", 990, ["owner"]))]
 # Whether something exists in these is answered from the host's folder.
 OWN_FOLDERS = ("/sbin/", "/usr/sbin/", "/run/systemd", "/sys/class/net", "/etc/docker", "/etc/systemd")
-current = {"uid": IDS[os.environ["USER"]]}
+current = {"uid": IDS[os.environ["USER"]], "fenced": True}
 
 
 def lookup(entries, field):
@@ -75,6 +75,8 @@ def check_write(path):
 
 
 def fence(event, args):
+    if not current["fenced"]:
+        return
     if (
         (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
         or event in ("os.remove", "os.rmdir", "os.chmod")
