@@ -136,6 +136,12 @@ def test_the_module_revokes_an_approval_that_joined_a_declared_rule(lab, agents,
     target = {"executable": agent.executable, "gateway": agent.gateway, "workspace": agent.workspace}
     request = {**target, "sandbox": agent.name, "requests": [f"{site.address}:{site.port}"]}
 
+    if lab.variables["openshell_version"] == "0.0.111":  # It lets no approval join a declared rule.
+        run = lab.tasks([{"nemoclaw.fleet.openshell_rule": {**request, "state": "approved"}}], "--limit", "ws1")
+        assert "Add the program to that rule's preset" in run.failed().failure
+        assert "policy_denied" in agent.fetch(site.url)
+        return
+
     def twice(state):
         task = {"nemoclaw.fleet.openshell_rule": {**request, "state": state}}
         return [task.status for task in lab.tasks([task, task], "--limit", "ws1").succeeded().tasks]

@@ -127,6 +127,8 @@ def approve(cli: OpenShell, sandbox: str, rule: Rule) -> None:
         again = read_rules(cli, sandbox)
         if any((one.id, one.binary, one.destinations) == (rule.id, rule.binary, rule.destinations) for one in again):
             outcome = cli.call("rule", "approve", sandbox, "--chunk-id", rule.id)
+    if outcome.rc and "ambiguity" in outcome.message:
+        outcome.check("Another rule names this destination. Add the program to that rule's preset instead.")
     cli.checked(outcome)
 
 
