@@ -7,7 +7,7 @@ from .scenarios import files_in_backups
 
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{12,}\b"
 _TIME = r"\d{4}-?\d\d-?\d\d[T ][\d:.]+Z?|\b\d{10}\.\d+"
-_TEMPORARY = r"(?<=/tmp/)[\w.-]+|(?<=/\.)\w{8}(?=/)"
+_TEMPORARY = r"(?<=/tmp/)[\w.-]+|(?<=/\.)\w{8}(?=/)|(?<=/tmp)\w{8}(?=/)"
 _RANDOM = r'(?:(?<=nemoclaw-verify-)|(?<="token": ")|(?<="salt": ")|(?<="pid": )|(?<="bytes": ))[\w-]+'
 _VOLATILE = re.compile(f"{_ID}|{_TIME}|{_TEMPORARY}|{_RANDOM}")
 
