@@ -97,14 +97,15 @@ def _containers(agent: Agent) -> list[dict[str, Any]]:
         *("--filter", f"volume={agent.volumes['state']}"),
     ).check(f"Check that {agent.runtime.name} is running, then run again.")
     found = filter(None, (agent.runtime.inspect("container", one) for one in listed.text.split()))
-    return [
-        {
-            "id": one["Id"],
-            "running": one["State"]["Running"],
-            "networks": list(one["NetworkSettings"].get("Networks") or {}),
-        }
-        for one in found
-    ]
+    return [{"id": one["Id"], "running": one["State"]["Running"], "networks": _networks(agent, one)} for one in found]
+
+
+def _networks(agent: Agent, container: dict[str, Any]) -> list[str]:
+    if agent.runtime.name == "docker":
+        return list(container["NetworkSettings"].get("Networks") or {})
+    # For a container that is on no network, Podman's `inspect` names its default one.
+    listed = agent.runtime.run("ps", "--all", "--filter", f"id={container['Id']}", "--format", "json").json(list)
+    return [network for one in listed for network in one["Networks"] or []]
 
 
 def _would_rejoin(agent: Agent, container: dict[str, Any]) -> bool:
