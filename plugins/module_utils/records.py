@@ -91,17 +91,20 @@ class Record:
 
 @contextmanager
 def locked(path: Path, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
-    """Hold a lock that dies with this process."""
+    """Hold a lock on a file or a folder. It dies with this process."""
     make_folder(path.parent, 0o755 if os.geteuid() == 0 else 0o700)
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_WRONLY | os.O_CREAT, 0o600)
 
-        def acquire() -> bool:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return False
-            return True
+    def acquire() -> bool:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
 
+    try:
         if not wait_for(acquire, timeout):
             raise FleetError(f"Another run still holds {path} after {timeout:g} s. Let it finish, then run again.")
         yield
+    finally:
+        os.close(descriptor)

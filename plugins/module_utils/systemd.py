@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from .errors import FleetError
 from .process import Outcome, run
-from .records import write_atomically
+from .records import locked, make_folder, write_atomically
 from .resource import Change, Resource, difference
 
 UNIT_DIR = "/etc/systemd/system"
@@ -16,6 +17,12 @@ HEADER = "# Managed by nemoclaw.fleet. Edits are put back.\n"
 
 def systemctl(*args: str, timeout: float = 180) -> Outcome:
     return run(["systemctl", *args], timeout=timeout)
+
+
+def units_lock(unit_dir: str) -> AbstractContextManager[None]:
+    """Held while an agent's units change. Whoever also needs a workspace's lock takes this one first."""
+    make_folder(Path(unit_dir), 0o755)
+    return locked(Path(unit_dir))
 
 
 def quote(*words: object) -> str:

@@ -37,12 +37,13 @@ from ..module_utils.agent.backup_settings import with_backup_dir
 from ..module_utils.agent.removal import Removal
 from ..module_utils.agent.selection import SELECTION_OPTIONS, for_each, selected_agents, verdict
 from ..module_utils.module import Result, converge, run_module
+from ..module_utils.systemd import units_lock
 
 
 def manage(module: AnsibleModule) -> Result:
     def work(agent: Agent) -> Result:
         removal = Removal(with_backup_dir(agent, module.params["backup_dir"]))
-        return converge(module, removal, returns=lambda _: removal.outcome)
+        return converge(module, removal, units_lock(agent.host["unit_dir"]), lambda _: removal.outcome)
 
     return verdict(for_each(selected_agents(module.params), work))
 

@@ -77,6 +77,7 @@ unit:
 """
 
 import shutil
+from contextlib import nullcontext
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -86,7 +87,7 @@ from ..module_utils.module import WORKSPACE_OPTIONS, Result, cli_from, converge,
 from ..module_utils.names import check_name
 from ..module_utils.resource import Change, report
 from ..module_utils.resources.forward import Forward
-from ..module_utils.systemd import UNIT_DIR
+from ..module_utils.systemd import UNIT_DIR, units_lock
 
 
 def manage(module: AnsibleModule) -> Result:
@@ -105,12 +106,13 @@ def manage(module: AnsibleModule) -> Result:
         unit_dir=params["unit_dir"],
         state="present" if params["state"] == "restarted" else params["state"],
     )
-    result = converge(module, forward)
-    if params["state"] == "restarted" and not result["changed"]:
-        restart = Change("forward", "restart", ["running"], ["restarted"])
-        if not module.check_mode:
-            forward.apply(forward.read(), restart)
-        result = report(restart)
+    with nullcontext() if module.check_mode else units_lock(forward.unit_dir):
+        result = converge(module, forward)
+        if params["state"] == "restarted" and not result["changed"]:
+            restart = Change("forward", "restart", ["running"], ["restarted"])
+            if not module.check_mode:
+                forward.apply(forward.read(), restart)
+            result = report(restart)
     return {**result, "unit": forward.unit.name}
 
 

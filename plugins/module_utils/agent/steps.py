@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from ..errors import FleetError
@@ -10,6 +11,7 @@ from ..printable import printable_lines
 from ..resource import Resource, report
 from ..resources.approval_mode import ApprovalMode
 from ..resources.sandbox import find_sandbox, settled_sandbox
+from ..systemd import units_lock
 from .agent import Agent
 from .config import Config
 from .declaration import Declaration
@@ -35,7 +37,8 @@ def take_step(step: str, host: dict[str, Any], spec: dict[str, Any], facts: dict
     """`host`, `spec` and `facts` are the plan's."""
     agent = Agent(host, spec)
     if step in _ROOTS:
-        return _converge(_ROOTS[step](agent))
+        with units_lock(host["unit_dir"]) if step in ("relay", "upkeep") else nullcontext():
+            return _converge(_ROOTS[step](agent))
     with agent.cli.lock():
         if step == "verify":
             return {"changed": True, "reply": printable_lines(verify(agent))[:500]}
