@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .errors import FleetError
+from .errors import FleetError, result_of
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def start_as(account: Account, work: Callable[[], Any]) -> Callable[[], Any]:
             answer = json.loads(pipe.read() or "{}")
         os.waitpid(child, 0)
         if "value" not in answer:
-            raise FleetError(answer.get("error", f"The work done as {account.name} was killed. Run again."))
+            raise FleetError(answer.get("msg", f"The work done as {account.name} was killed. Run again."))
         return answer["value"]
 
     return result
@@ -71,11 +71,11 @@ def _answer(account: Account, work: Callable[[], Any]) -> str:
     try:
         if account.uid != os.geteuid():
             _become(account)
-        return json.dumps({"value": work()})
+        return json.dumps(result_of(lambda: {"value": work()}))
     except FleetError as error:
-        return json.dumps({"error": str(error)})
+        return json.dumps({"msg": str(error)})
     except Exception:
-        return json.dumps({"error": traceback.format_exc()})
+        return json.dumps({"msg": traceback.format_exc()})
 
 
 def _become(account: Account) -> None:

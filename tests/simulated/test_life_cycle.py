@@ -176,6 +176,12 @@ def test_requirement_05_a_removal_that_is_killed_is_finished_with_its_one_backup
     assert not bench.operate("removal")["changed"]
 
 
+def test_a_removal_fails_while_the_gateways_network_stays(bench):
+    with bench.host.fault("noop", "network rm"):
+        assert "still there" in bench.operate("removal")["msg"]
+    assert succeeded(bench.operate("removal"))["changed"]
+
+
 def test_files_that_went_with_a_removed_container_come_from_the_last_whole_backup(bench):
     (agent,) = succeeded(bench.operate("backup"))["agents"]
     bench.crash()

@@ -52,6 +52,8 @@ class Certificates(Resource[bool]):
             environment = {**clean_environment(), "XDG_CONFIG_HOME": scratch}
             options = ["--output-dir", draft, "--server-san", "host.openshell.internal"]
             run([program, "generate-certs", *options], env=environment).check()
+            if not os.path.isdir(draft):
+                raise FleetError("`openshell-gateway generate-certs` reported success, but made nothing. Run again.")
             os.rename(draft, _certificates())
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..account import run_as
+from ..errors import FleetError
 from ..runtime import Runtime
 from ..systemd import Unit
 from .layout import Host
@@ -39,6 +40,8 @@ def _remove_owners_part(host: Host) -> None:
     runtime, home = Runtime(host.runtime), Path.home()
     if runtime.inspect("network", host.layout["network"]):
         runtime.run("network", "rm", host.layout["network"]).check("Take other containers off it, then run again.")
+        if runtime.inspect("network", host.layout["network"]):
+            raise FleetError(f"The network {host.layout['network']} is still there after its removal. Run again.")
     _unlink_if_ours(home / ".local/bin/openshell", host)
     active = home / ".config/openshell/active_gateway"
     if active.exists() and active.read_text().strip() == host.layout["gateway"]:
