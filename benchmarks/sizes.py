@@ -24,23 +24,21 @@ _numbers = itertools.count()
 
 def sizes(rig: Rig) -> None:
     install_on_hosts(rig.lab).succeeded()
-    columns = {"small": _column(rig, _playbooks, _modules, _verbs)}
+    _time(rig, "A small host", _playbooks, _modules, _verbs)
     direct = rig.lab.variables["ansible_ssh_args"]
     relay = f"{sys.executable} {Path(__file__).with_name('slow_link.py')} %h %p"
     _set(rig, ansible_ssh_args=f"{direct.replace('%r@%h', 'slow')} -o 'ProxyCommand={relay}'")
     rig.ping()
-    columns["slow link"] = _column(rig, _playbooks)
+    _time(rig, "Over a slow link", _playbooks)
     _set(rig, ansible_ssh_args=direct)
     _crowd(rig)
-    columns["crowded"] = _column(rig, _playbooks, _modules, _verbs)
-    print(f"\nSeconds, one run each. Crowded: {SANDBOXES} sandboxes, {RULES} rules and {REQUESTS} pending requests")
-    print(" " * 40, *(f"{name:>10}" for name in columns))
-    for job in columns["small"]:
-        print(f"  {job:38}", *(f"{column[job]:10.2f}" if job in column else " " * 10 for column in columns.values()))
+    _time(rig, f"{SANDBOXES} sandboxes, {RULES} rules and {REQUESTS} requests", _playbooks, _modules, _verbs)
 
 
-def _column(rig: Rig, *kinds: Callable[[Rig], Iterator[tuple[str, Contender]]]) -> dict[str, float]:
-    return {name: timed(work) for kind in kinds for name, work in kind(rig)}
+def _time(rig: Rig, title: str, *kinds: Callable[[Rig], Iterator[tuple[str, Contender]]]) -> None:
+    print(f"\n{title}: seconds, one run each")
+    for name, work in itertools.chain.from_iterable(kind(rig) for kind in kinds):
+        print(f"  {name:34}{timed(work):.2f}", flush=True)
 
 
 def _set(rig: Rig, **variables: Any) -> None:

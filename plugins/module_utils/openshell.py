@@ -34,12 +34,17 @@ class OpenShell:
         self, *args: str, secrets: Mapping[str, str] | None = None, stdin: bytes = b"", timeout: float | None = None
     ) -> Outcome:
         """Run a command. Secrets go in its environment; the caller judges the exit code."""
-        return run(
+        outcome = run(
             self.argv(*args),
             env={**clean_environment(), **(secrets or {})},
             stdin=stdin,
             timeout=timeout or self.timeout,
         )
+        # From 2.22 on, Ansible masks a secret only where it shows one, and not in a registered result.
+        for secret in map(str.encode, filter(None, (secrets or {}).values())):
+            stdout, stderr = (said.replace(secret, b"********") for said in (outcome.stdout, outcome.stderr))
+            outcome = Outcome(outcome.argv, outcome.rc, stdout, stderr)
+        return outcome
 
     def must(self, *args: str, secrets: Mapping[str, str] | None = None, timeout: float | None = None) -> Outcome:
         return self.checked(self.call(*args, secrets=secrets, timeout=timeout))

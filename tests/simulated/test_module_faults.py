@@ -94,6 +94,7 @@ def test_requirement_14_a_key_that_the_cli_repeats_in_an_error_is_masked(gateway
     with gateway.fault("fail", "provider create", output=f"Error: the gateway refuses {CANARY}"):
         result = gateway.module("openshell_provider", **prepare(gateway, "provider"))
     assert "the gateway refuses" in result["msg"]
+    result.pop("_ansible_new_secrets", None)  # How ansible-core 2.22 tells the controller what to mask.
     assert CANARY not in json.dumps([result, gateway.calls])
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Optional
 
 from ..account import run_as
+from ..errors import FleetError
 from ..openshell import clean_environment
 from ..process import run
 from ..resource import Change, Resource, difference
