@@ -6,15 +6,20 @@
 - name: Plan
   hosts: "{{ nemoclaw_hosts | default('all') }}"
   gather_facts: false
-  vars:
-    ansible_pipelining: true
   tasks:
     - name: Plan
-      become: true
+      ansible.builtin.import_tasks: ../roles/nemoclaw/tasks/plan.yml
+
+    - name: Check that a removal from every host is meant
+      ansible.builtin.import_tasks: tasks/require_choice.yml
       vars:
-        ansible_become_user: root
-      nemoclaw.fleet.nemoclaw_plan:
-      register: __nemoclaw_plan
+        __nemoclaw_deed: remove
+      when:
+        - __nemoclaw_plan.spec.state == 'absent' and not ansible_check_mode
+        - >-
+          ansible_play_hosts_all | map('extract', hostvars) | map(attribute='nemoclaw_state', default='')
+          | map('trim') | map('lower') | unique == ['absent']
+        - lookup('nemoclaw.fleet.rollout', *ansible_play_hosts).waiting | length > 0
 
     - name: Open the rollout # noqa: run-once[task]
       ansible.builtin.set_fact:

@@ -128,3 +128,14 @@ def test_a_whole_fleet_is_not_taken_unless_it_is_named(onboarded):
         assert "nemoclaw_hosts=all" in run.failed().failure
     assert onboarded.host.calls == []
     assert onboarded.playbook("remove.yml", "--check", "-e", "nemoclaw_hosts=all").succeeded().changed
+
+
+def test_onboarding_does_not_remove_a_whole_fleet_unless_it_is_named(onboarded):
+    second = onboarded.add_host("ws2")
+    assert "nemoclaw_hosts=all" in onboarded.onboard(nemoclaw_state="Absent").failed().failure
+    assert onboarded.onboard("--check", nemoclaw_state="absent").succeeded().changed
+
+    # Declared for one host, it is a choice, even if the others are away.
+    second.switch_off()
+    onboarded.host.variables["nemoclaw_state"] = "absent"
+    assert onboarded.onboard().recap["ws1"]["changed"]

@@ -24,7 +24,7 @@ CONVERGED = {
     "agent_steps": [],
     "summary": {},
     "facts": {},
-    "spec": {"image": {"bundled": False}},
+    "spec": {"state": "running", "image": {"bundled": False}},
 }
 
 
