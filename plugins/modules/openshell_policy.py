@@ -44,9 +44,6 @@ options:
     type: list
     elements: str
     default: []
-  only_approvals:
-    description: If given, the only approvals that may stay, each by its id, with the Unix time when it was granted.
-    type: dict
   approval_mode:
     description: Whether OpenShell approves requests by itself. Leave it out to keep the setting.
     type: str
@@ -116,7 +113,7 @@ def manage(module: AnsibleModule) -> Result:
     if present and not params["policy"]:
         raise FleetError("`policy` is empty. Give one; or, to take all network access away, set `state: absent`.")
     declared = accept_policy(params["policy"] if present else {"version": 1}, paths_settled=True)
-    terms = Terms(never_allow=params["never_allow"], only=params["only_approvals"] if present else {})
+    terms = Terms(never_allow=params["never_allow"], only=None if present else {})
     check_never_allow(params["never_allow"])
     if forbidden := terms.forbidden_hosts(declared):
         raise FleetError(f"The policy allows {', '.join(forbidden)}, against `never_allow`. Change one of the two.")
@@ -146,7 +143,6 @@ def main() -> None:
         "src": {"type": "path"},  # The action plugin turns it into `policy`.
         "approval_lifetime": {"type": "str", "default": "sandbox"},
         "never_allow": {"type": "list", "elements": "str", "default": []},
-        "only_approvals": {"type": "dict"},
         "approval_mode": {"type": "str", "choices": ["manual", "auto"]},
         "runtime": {"type": "str", "choices": ["docker", "podman"], "default": "docker"},
     }
