@@ -16,13 +16,13 @@ from ..plugin_utils.action import FleetAction
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         if not args.get("dest") or self._task.check_mode:
-            return self.call("nemoclaw_backup", args, task_vars)
+            return self.call("nemoclaw_backup", args)
         # `fetch` would carry the file through memory under `become`, so the login gets a copy of its own to fetch.
         spool = self._connection._shell.tmpdir or self._make_tmp_path()
-        result = self.call("nemoclaw_backup", {**args, "spool": spool}, task_vars)
-        dest = Path(args["dest"]).expanduser().absolute() / task_vars["inventory_hostname"]
+        result = self.call("nemoclaw_backup", {**args, "spool": spool})
+        dest = Path(args["dest"]).expanduser().absolute() / self.variables["inventory_hostname"]
         for agent in result.get("agents", []):
             if "spooled" in agent:
                 # What a host says must not choose a place outside its own folder.

@@ -20,7 +20,7 @@ from ..plugin_utils.spec import open_blueprint
 class ActionModule(FleetAction):
     _supports_check_mode = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         inputs = self.agent_inputs
         try:
             if args["state"] == "verified":

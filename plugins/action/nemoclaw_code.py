@@ -9,5 +9,5 @@ from ..plugin_utils.host_code import FINGERPRINT, SOURCES
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        return self.call("nemoclaw_code", {**args, "fingerprint": FINGERPRINT, "sources": SOURCES}, task_vars)
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
+        return self.call("nemoclaw_code", {**args, "fingerprint": FINGERPRINT, "sources": SOURCES})

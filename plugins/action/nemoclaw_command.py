@@ -13,14 +13,14 @@ from ..plugin_utils.host_spec import resolve_host
 class ActionModule(FleetAction):
     TRANSFERS_FILES = True
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         if not (command := resolve_command(self.agent_inputs, self.locate)):
             raise FleetError("Set nemoclaw_command to a wheel, a folder of wheels or a requirement for pip.")
         login = self.host_inputs["proxy_credentials"]
         args = {**command, "host": resolve_host(self.host_inputs, self.locate), "proxy_credentials": login}
-        planned = self.call("nemoclaw_command", args, task_vars)
+        planned = self.call("nemoclaw_command", args)
         if self._task.check_mode or not planned.get("changed"):
             return planned
         folder, wheels = self._connection._shell.tmpdir, wheels_of(command["source"], self.locate)
         sent = [self._transfer_file(str(wheel), f"{folder}/{wheel.name}") for wheel in wheels]
-        return self.call("nemoclaw_command", {**args, "wheels": sent}, task_vars)
+        return self.call("nemoclaw_command", {**args, "wheels": sent})

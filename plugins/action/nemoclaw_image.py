@@ -27,9 +27,9 @@ _BUILDERS_OWN = ("user", "runtime", "proxy", "proxy_credentials", "no_proxy", "c
 class ActionModule(FleetAction):
     _supports_check_mode = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+    def act(self, args: dict[str, Any]) -> Result:
         self.host, self.inputs = self.host_inputs, self.agent_inputs
-        self.builder = task_vars["inventory_hostname"]
+        self.builder = self.variables["inventory_hostname"]
         self.blueprint = open_blueprint(self.inputs, self.locate)
         self.image = resolve_image(self.blueprint, self.inputs)
         purposes = {"use": self._use, "supply": self._supply, "publish": self._publish, "bundle": self._bundle}
@@ -138,7 +138,7 @@ class ActionModule(FleetAction):
             "job": {**job, "image": self.image, "host": self._host_spec(), "login_for": login_for},
             **{name: str(login).strip() for name, login in logins.items() if login},
         }
-        result = self.call("nemoclaw_image", arguments, self.variables)
+        result = self.call("nemoclaw_image", arguments)
         if result.get("failed"):
             raise FleetError(f"{result.get('msg')} {result.get('module_stderr', '')}".strip())
         return result

@@ -14,14 +14,14 @@ _CHOICES = ("profile", "endpoint", "model")
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         host, inputs = resolve_host(self.host_inputs, self.locate), self.agent_inputs
         resolved = resolve(inputs, host, self.locate)
-        result = self.call("nemoclaw_migration", {**args, "host": host, "agent": resolved.spec}, task_vars)
+        result = self.call("nemoclaw_migration", {**args, "host": host, "agent": resolved.spec})
         if result.get("failed") or args["step"] != "survey":
             return result
         # The host's variables here are without the role's defaults.
-        declared = task_vars["hostvars"][task_vars["inventory_hostname"]]
+        declared = self.variables["hostvars"][self.variables["inventory_hostname"]]
         chosen = {name: declared.get(f"nemoclaw_{name}") for name in _CHOICES}
         if chosen["profile"] or chosen["endpoint"]:
             result["inference"] = {}

@@ -11,8 +11,10 @@ from ..plugin_utils.rollout import left_out, sum_up
 class ActionModule(FleetAction):
     _requires_connection = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        outcome = sum_up(task_vars["hostvars"], task_vars["ansible_play_hosts_all"], bool(self._task.check_mode))
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
+        outcome = sum_up(
+            self.variables["hostvars"], self.variables["ansible_play_hosts_all"], bool(self._task.check_mode)
+        )
         if missed := left_out(outcome):
             self._display.warning(f"Hosts left out. {missed}.")
         return {"changed": False, "ansible_stats": {"data": {"nemoclaw": outcome}, "per_host": False}}

@@ -19,7 +19,7 @@ _OPTIONS = {"scope": {"choices": ["workstation", "host", "agent"], "default": "w
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> Result:
+    def act(self, args: dict[str, Any]) -> Result:
         scope = self.validate_argument_spec(_OPTIONS)[1]["scope"]
         host_spec = resolve_host(self.host_inputs, self.locate)
         resolved = None if scope == "host" else resolve(self.agent_inputs, host_spec, self.locate)
@@ -36,7 +36,7 @@ class ActionModule(FleetAction):
             "command": resolve_command(self.agent_inputs, self.locate) if runs else None,
         }
         result = call_installed(self, "nemoclaw_plan", request, host_spec["state_dir"]) if resolved else None
-        result = result or self.call("nemoclaw_plan", {"request": json.dumps(request)}, task_vars)
+        result = result or self.call("nemoclaw_plan", {"request": json.dumps(request)})
         if result.get("failed"):
             return result
         result["host_spec"] = host_spec

@@ -24,10 +24,11 @@ def _answer(host: str, variables: Mapping[str, Any], name: str) -> Answer:
 class ActionModule(FleetAction):
     _requires_connection = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         options = {**args["options"], "check_mode": self._task.check_mode}
         answers = [
-            _answer(host, task_vars["hostvars"][host], args["result"]) for host in task_vars["ansible_play_hosts_all"]
+            _answer(host, self.variables["hostvars"][host], args["result"])
+            for host in self.variables["ansible_play_hosts_all"]
         ]
         report = _BUILDERS[args["kind"]](answers, options)
         as_json = json.dumps(filtered(report.data, options["query"]), indent=2)

@@ -11,7 +11,7 @@ from ..plugin_utils.action import FleetAction
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         if args.get("src") and not args.get("backup"):
             backup = Path(self.locate(args["src"]))
             if not (backup.is_file() and backup.name.endswith(SUFFIX)):
@@ -22,4 +22,4 @@ class ActionModule(FleetAction):
                 self._transfer_file(str(backup), str(upload))
                 self._transfer_file(str(manifest_path(backup)), str(manifest_path(upload)))
                 args["upload"] = str(upload)
-        return self.call("nemoclaw_restore", args, task_vars)
+        return self.call("nemoclaw_restore", args)

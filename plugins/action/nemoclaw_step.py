@@ -12,7 +12,7 @@ from ..plugin_utils.host_code import call_installed
 class ActionModule(FleetAction):
     _supports_check_mode = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         request = self.validate_argument_spec(STEP_OPTIONS)[1]
         installed = call_installed(self, "nemoclaw_step", request, request["host"]["state_dir"])
-        return installed or self.call("nemoclaw_step", request, task_vars)
+        return installed or self.call("nemoclaw_step", request)

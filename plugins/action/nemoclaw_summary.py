@@ -11,9 +11,9 @@ from ..plugin_utils.rollout import why_left_out
 class ActionModule(FleetAction):
     _requires_connection = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        plan = task_vars["__nemoclaw_plan"]
-        if trouble := args.get("rollout") and why_left_out(task_vars, args["rollout"]):
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
+        plan = self.variables["__nemoclaw_plan"]
+        if trouble := args.get("rollout") and why_left_out(self.variables, args["rollout"]):
             return {"failed": True, "msg": trouble}
         if refusal := plan["facts"].get("refusal"):
             return {"failed": True, "msg": refusal}
@@ -21,5 +21,5 @@ class ActionModule(FleetAction):
             return {"skipped": True}
         summary = dict(plan["summary"])
         if "verify" in plan["agent_steps"]:
-            summary["reply"] = task_vars["__nemoclaw_turn"]["reply"]
+            summary["reply"] = self.variables["__nemoclaw_turn"]["reply"]
         return {"msg": summary, "_ansible_verbose_always": True}

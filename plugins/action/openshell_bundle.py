@@ -16,12 +16,12 @@ from ..plugin_utils.host_spec import resolve_host
 class ActionModule(FleetAction):
     _supports_check_mode = False
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         spec, dest = resolve_host(self.host_inputs, self.locate), Path(args["dest"]).expanduser()
         mirror = Mirror.at(args["mirror"], args["cache_dir"], spec, self.host_inputs["proxy_credentials"], self.locate)
         remote = self._make_tmp_path()
         module_args = {"host": spec, "dest": remote, "proxy_credentials": mirror.proxy_credentials or None}
-        result = self.call("openshell_bundle", module_args, task_vars)
+        result = self.call("openshell_bundle", module_args)
         if result.get("failed"):
             return result
         # A host is not trusted with paths on the controller.

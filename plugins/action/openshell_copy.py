@@ -16,13 +16,13 @@ MOST_BYTES = 256 << 20
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         on_host = args.get("direction") == "out" or boolean(args.get("remote_src", False))
         if on_host or not (args.get("src") and args.get("dest")):
-            return self.call("openshell_copy", args, task_vars)
+            return self.call("openshell_copy", args)
         folder, sources = local_files(Path(self.locate(args["src"])), args["dest"])
         checksums = {name: checksum(path) for name, path in sources.items()}
-        asked = self.call("openshell_copy", {**args, "dest": folder, "checksums": checksums}, task_vars)
+        asked = self.call("openshell_copy", {**args, "dest": folder, "checksums": checksums})
         if asked.get("failed") or not asked["changed"] or self._task.check_mode:
             return asked
         differing = {name: sources[name] for name in asked["files"]}
@@ -36,4 +36,4 @@ class ActionModule(FleetAction):
             "checksums": {name: checksums[name] for name in differing},
             "contents": {name: base64.b64encode(path.read_bytes()).decode() for name, path in differing.items()},
         }
-        return self.call("openshell_copy", {**args, **sending}, task_vars)
+        return self.call("openshell_copy", {**args, **sending})

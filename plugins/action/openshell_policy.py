@@ -9,11 +9,11 @@ from ..plugin_utils.action import FleetAction
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         if source := args.pop("src", None):
             from ..plugin_utils.blueprint.policy_file import read_policy
 
             if args.get("policy") is not None:
                 raise FleetError("Give either `policy` or `src`, not both.")
             args["policy"] = read_policy(self.locate(source))
-        return self.call("openshell_policy", args, task_vars)
+        return self.call("openshell_policy", args)

@@ -68,12 +68,13 @@ def run_as(account: Account, work: Callable[[], Any]) -> Any:
 
 
 def _answer(account: Account, work: Callable[[], Any]) -> str:
-    try:
+    def work_as_account() -> dict[str, Any]:
         if account.uid != os.geteuid():
             _become(account)
-        return json.dumps(result_of(lambda: {"value": work()}))
-    except FleetError as error:
-        return json.dumps({"msg": str(error)})
+        return {"value": work()}
+
+    try:
+        return json.dumps(result_of(work_as_account))
     except Exception:
         return json.dumps({"msg": traceback.format_exc()})
 

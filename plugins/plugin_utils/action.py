@@ -16,14 +16,14 @@ from .role_inputs import NEMOCLAW, OPENSHELL
 class FleetAction(ActionBase):
     """Prepares a module's arguments on the controller. Its errors are shown as plain messages."""
 
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         self.variables = task_vars or {}
         try:
-            return self.act(dict(self._task.args), self.variables)
+            return self.act(dict(self._task.args))
         except FleetError as error:
             return {"failed": True, "msg": str(error)}
         finally:
@@ -48,7 +48,7 @@ class FleetAction(ActionBase):
                 return os.path.abspath(path)
         raise FleetError(f"There is no {path!r} on the controller. Give its full path, or put it beside the playbook.")
 
-    def call(self, module: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        result = dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=task_vars))
+    def call(self, module: str, args: dict[str, Any]) -> dict[str, Any]:
+        result = dict(self._execute_module(f"nemoclaw.fleet.{module}", module_args=args, task_vars=self.variables))
         result.pop("invocation", None)  # It would repeat all that was prepared, such as files and logins.
         return result

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..module_utils.code import INTERPRETER, PACKAGE, STARTED
 from ..module_utils.errors import FleetError
-from ..module_utils.printable import spelled_out
+from ..module_utils.printable import printable_lines
 from .action import FleetAction
 
 _FOLDER = Path(__file__).resolve().parent.parent / "module_utils"
@@ -41,7 +41,7 @@ def call_installed(action: FleetAction, module: str, request: dict[str, Any], st
     try:
         result = dict(json.loads(output.rstrip().rpartition("\n")[2]))
     except (TypeError, ValueError):
-        said = spelled_out(answer["stderr"].strip()[-2000:], keep="\n")
+        said = printable_lines(answer["stderr"].strip()[-2000:])
         raise FleetError(f"The work on the host broke off. Run again, which finishes it. {said}") from None
     for warning in result.get("warnings", []):
         action._display.warning(warning)

@@ -13,15 +13,15 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.action import Fleet
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         presets = [str(entry).strip() for entry in check_type_list(args.pop("presets") or [])]
         chosen = {name: value for name, value in args.items() if value}
-        result = dict(self._execute_module("nemoclaw_locate", module_args=chosen, task_vars=task_vars))
+        result = dict(self._execute_module("nemoclaw_locate", module_args=chosen, task_vars=self.variables))
         if result.get("failed"):
             return result
         become = self._connection.become
         found = {
-            "host": task_vars["inventory_hostname"],
+            "host": self.variables["inventory_hostname"],
             "agents": result["agents"],
             "login": result["login"],
             "presets": [entry for entry in presets if entry],

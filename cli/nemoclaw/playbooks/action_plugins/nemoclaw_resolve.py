@@ -13,7 +13,7 @@ from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.spec import open_bl
 
 
 class ActionModule(FleetAction):
-    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+    def act(self, args: dict[str, Any]) -> dict[str, Any]:
         host, inputs = resolve_host(self.host_inputs, self.locate), self.agent_inputs
         resolved = resolve(inputs, host, self.locate)
         source = inputs["blueprint"]
