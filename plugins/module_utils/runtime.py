@@ -68,10 +68,14 @@ class Runtime:
         self, image: str, volumes: dict[str, str], *command: str, user: str | None = "0", stdin: bytes = b""
     ) -> Outcome:
         """Run a command beside volumes (name to path), in a container with no network. User None is the image's."""
-        mounts = [word for name, path in volumes.items() for word in ("-v", f"{name}:{path}")]
-        options = ["--rm", "-i", "--pull", "never", "--network", "none", "--entrypoint", command[0]]
-        options += ["--user", user] if user else []
-        return self.run("run", *options, *mounts, image, *command[1:], stdin=stdin, timeout=180)
+        return self.run(*beside(image, volumes, command[0], user), *command[1:], stdin=stdin, timeout=180)
+
+
+def beside(image: str, volumes: dict[str, str], program: str = "env", user: str | None = "0") -> list[str]:
+    """The start of a command line for a throwaway container. It has no log, since what it prints may be secret."""
+    mounts = [word for name, path in volumes.items() for word in ("-v", f"{name}:{path}")]
+    options = ["--rm", "-i", "--pull", "never", "--network", "none", "--log-driver", "none"]
+    return ["run", *options, *(["--user", user] if user else []), *mounts, "--entrypoint", program, image]
 
 
 def _epoch(stamp: str) -> float:

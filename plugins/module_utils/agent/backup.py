@@ -13,11 +13,12 @@ from pathlib import Path
 from ..errors import FleetError
 from ..records import LOCK_TIMEOUT, make_folder, write_atomically
 from ..resources.sandbox import settled_sandbox
+from ..runtime import beside
 from .agent import STATE_PATH, Agent
 from .backup_archive import FORMAT, ROOT, check_digest, manifest_path, pack, unpack
 from .backup_source import Source
 from .backup_store import PARTIAL, backup_folder, backup_name, prune, sweep
-from .container_io import agents_user, beside, inside, listing, streaming
+from .container_io import agents_ids, agents_user, inside, listing, streaming
 from .lease import check_unused
 from .pause import files_lock, paused, resume
 
@@ -102,8 +103,7 @@ def _refuse_missing(names: list[str], what: str) -> None:
 def restore_state(agent: Agent, backup: Path, image: str) -> None:
     """Make the state volume hold what the backup has of it, and nothing else."""
     check_unused(agent)
-    ids = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
-    owner = ids.check().text.strip()
+    owner = agents_ids(agent, image)
     place = beside(image, {agent.volumes["state"]: f"{STATE_PATH}:nocopy"})  # Or the image would refill it.
     with streaming(agent, [*place, "find", f"{STATE_PATH}/", "-mindepth", "1", "-delete"]):
         pass

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import FleetError
-from ..runtime import Container
+from ..runtime import Container, beside
 from .agent import STATE_PATH, Agent
 from .backup_archive import ROOT, Contents
-from .container_io import beside, inside, listing
+from .container_io import inside, listing
 
 _NO_FILE = re.compile(r"could not find the file|no such file|not a directory", re.IGNORECASE)
 

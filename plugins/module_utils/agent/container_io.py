@@ -23,18 +23,17 @@ def inside(container: Container, user: str = "0") -> list[str]:
     return ["exec", "-i", "--user", user, container.id]
 
 
-def beside(image: str, volumes: dict[str, str]) -> list[str]:
-    """The start of a command line that runs as root on volumes (name to path), with no network and no log."""
-    mounts = [word for name, path in volumes.items() for word in ("-v", f"{name}:{path}")]
-    options = ["--rm", "-i", "--pull", "never", "--network", "none", "--log-driver", "none", "--user", "0"]
-    return ["run", *options, *mounts, "--entrypoint", "env", image]
-
-
 def agents_user(agent: Agent, image: str) -> str:
     """Whom the agent runs as: the policy's choice, or else the image's."""
     if user := agent.live_policy().get("process", {}).get("run_as_user"):
         return str(user)
     return str((agent.runtime.inspect("image", image) or {}).get("Config", {}).get("User") or "0")
+
+
+def agents_ids(agent: Agent, image: str) -> str:
+    """The agent's user and group as numbers, for `chown`."""
+    asked = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
+    return asked.check().text.strip()
 
 
 @contextmanager

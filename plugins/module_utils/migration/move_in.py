@@ -11,7 +11,7 @@ from typing import Any
 
 from ..agent.agent import STATE_PATH, Agent
 from ..agent.backup import take_backup
-from ..agent.container_io import agents_user, beside, listing, streaming
+from ..agent.container_io import agents_ids, listing, streaming
 from ..agent.halt import halt
 from ..agent.key import revocation_record
 from ..agent.pause import files_lock
@@ -21,6 +21,7 @@ from ..records import Record, own_dir
 from ..resources.copy import checksum
 from ..resources.provider import Provider, Secret
 from ..resources.workspace import Workspace
+from ..runtime import beside
 from . import conversations
 from .cargo import Cargo
 from .credentials import Credentials, ModelProvider
@@ -174,9 +175,8 @@ class Migration:
 
     def _fill(self, files: dict[str, Path], stale: list[str]) -> None:
         agent, image = self.agent, self.agent.record("made").load()["image_id"]
-        ids = agent.runtime.throwaway(image, {}, "sh", "-c", "echo $(id -u):$(id -g)", user=agents_user(agent, image))
         place = beside(image, {agent.volumes["state"]: STATE_PATH})
-        command = [*place, "sh", "-c", _REPLACE, "sh", STATE_PATH, ids.check().text.strip(), *stale]
+        command = [*place, "sh", "-c", _REPLACE, "sh", STATE_PATH, agents_ids(agent, image), *stale]
         with streaming(agent, command) as (stream, _), tarfile.open(fileobj=stream, mode="w|") as archive:
             for name, path in files.items():
                 archive.add(path, name, recursive=False)
