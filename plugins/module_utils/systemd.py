@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +16,14 @@ UNIT_DIR = "/etc/systemd/system"
 HEADER = "# Managed by nemoclaw.fleet. Edits are put back.\n"
 
 
-def systemctl(*args: str, timeout: float = 180) -> Outcome:
-    return run(["systemctl", *args], timeout=timeout)
+def systemctl(*args: str) -> Outcome:
+    return run(["systemctl", *args], timeout=180)
+
+
+def user_systemctl(*args: str) -> Outcome:
+    """Asks this account's own systemd."""
+    environment = {**os.environ, "XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"}
+    return run(["systemctl", "--user", *args], env=environment, timeout=360)
 
 
 def units_lock(unit_dir: str) -> AbstractContextManager[None]:

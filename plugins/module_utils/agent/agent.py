@@ -15,7 +15,7 @@ from ..resources.forward import Forward, unit_word
 from ..resources.policy import Policy
 from ..resources.provider import Provider, Secret
 from ..resources.route import Route
-from ..runtime import Container, Runtime
+from ..runtime import Runtime
 
 STATE_PATH = "/sandbox/.openclaw"
 CONFIG_PATH = "/etc/openclaw"
@@ -102,9 +102,9 @@ class Agent:
         fixed = made["settings"]["confinement"] if made else confinement(self.spec["policy"])
         return {**network_only(self.spec["policy"]), **fixed}
 
-    def policy(self, sandbox: dict[str, Any], container: Container | None = None) -> Policy:
+    def policy(self, sandbox: dict[str, Any]) -> Policy:
         lifetime = self.spec["approvals"]["lifetime"]
-        return Policy(self.cli, sandbox, self.live_policy(), lifetime, self.terms, self.runtime, container)
+        return Policy(self.cli, sandbox, self.live_policy(), lifetime, self.terms, self.runtime)
 
     def provider(self, key: Secret | None = None) -> Provider:
         wanted = self.spec["provider"]

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..errors import FleetError
 from ..process import run
+from ..systemd import user_systemctl
 from .system import read_text
 
 GATEWAY_STATE = ".local/state/openshell"
@@ -90,11 +91,11 @@ def installed_version() -> str | None:
 
 def user_unit_is_on() -> bool:
     """Whether the package's own unit runs, or would start at the owner's next login."""
-    return os.path.lexists(_wanted_link()) or _user_systemctl("is-active", USER_UNIT) == 0
+    return os.path.lexists(_wanted_link()) or user_systemctl("is-active", USER_UNIT).rc == 0
 
 
 def stop_user_unit() -> None:
-    _user_systemctl("stop", USER_UNIT)  # Fails if the owner's systemd is not running, and then neither is the unit.
+    user_systemctl("stop", USER_UNIT)  # Fails if the owner's systemd is not running, and then neither is the unit.
 
 
 def turn_user_unit_off() -> None:
@@ -104,8 +105,3 @@ def turn_user_unit_off() -> None:
 
 def _wanted_link() -> Path:
     return Path.home() / ".config/systemd/user/default.target.wants" / USER_UNIT
-
-
-def _user_systemctl(*args: str) -> int:
-    environment = {**os.environ, "XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"}
-    return run(["systemctl", "--user", *args], env=environment, timeout=180).rc

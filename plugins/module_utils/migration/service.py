@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import FleetError
-from ..process import Outcome, run, wait_for
+from ..process import wait_for
+from ..systemd import user_systemctl
 from .install import Install
 
 
@@ -30,10 +31,6 @@ class Service:
     def _link(self) -> Path:
         return self._folder / "default.target.wants" / self.unit
 
-    def _systemctl(self, verb: str) -> Outcome:
-        environment = {**os.environ, "XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"}
-        return run(["systemctl", "--user", verb, self.unit], env=environment, timeout=360)
-
     @property
     def _is_this_installs(self) -> bool:
         """A copy of a state folder has no service, though the original may."""
@@ -47,7 +44,7 @@ class Service:
         ours = self._is_this_installs
         return {
             "enabled": ours and os.path.lexists(self._link),
-            "active": ours and self._systemctl("is-active").rc == 0,
+            "active": ours and user_systemctl("is-active", self.unit).rc == 0,
         }
 
     def refuse_other_processes(self) -> None:
@@ -60,7 +57,7 @@ class Service:
     def turn_off(self) -> None:
         live = self.read()
         if live["active"]:
-            self._systemctl("stop").check()
+            user_systemctl("stop", self.unit).check()
         if live["enabled"]:
             self._link.unlink()
         if not wait_for(lambda: not self._users(), 10):
@@ -72,7 +69,7 @@ class Service:
             self._link.parent.mkdir(exist_ok=True)
             self._link.symlink_to(self._folder / self.unit)
         if before["active"] and Path(f"/run/user/{os.getuid()}/systemd").exists():
-            self._systemctl("start").check(f"See `journalctl --user -u {self.unit}`, then run again.")
+            user_systemctl("start", self.unit).check(f"See `journalctl --user -u {self.unit}`, then run again.")
             return f"{self.unit} is started"
         return f"{self.unit} starts at the next login" if before["enabled"] else "not running, as before"
 

@@ -61,12 +61,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 
 
-def conform(value: Any, shape: Shape, *, exact: bool = False) -> tuple[Any, list[Fault]]:
+def conform(value: Any, shape: Shape) -> tuple[Any, list[Fault]]:
     """`value` in the form of `shape`, less the parts that do not fit, and a fault for each of those.
 
-    Letter case, quotes and stray spaces are put right, unless `exact` makes them faults too.
+    Letter case, quotes and stray spaces are put right.
     """
-    reader = _Reader(exact)
+    reader = _Reader()
     return reader.read(value, shape, ()), reader.faults
 
 
@@ -75,8 +75,7 @@ class _MisfitError(Exception):
 
 
 class _Reader:
-    def __init__(self, exact: bool) -> None:
-        self.exact = exact
+    def __init__(self) -> None:
         self.faults: list[Fault] = []
 
     def read(self, value: Any, shape: Shape, at: Location) -> Any:
@@ -90,15 +89,10 @@ class _Reader:
                 return self._list(value, shape, at)
             if shape.kind in ("record", "table"):
                 return self._mapping(value, shape, at)
-            return self._spelled(value, _scalar(value, shape))
+            return _scalar(value, shape)
         except _MisfitError as misfit:
             self.faults.append(Fault(at, str(misfit)))
             return None
-
-    def _spelled(self, given: Any, meant: Any) -> Any:
-        if self.exact and (given != meant or not isinstance(given, type(meant))):
-            raise _MisfitError(f"OpenShell does not read {quoted(given)} as meant. Write {quoted(meant)}.")
-        return meant
 
     def _list(self, value: Any, shape: Shape, at: Location) -> list[Any] | None:
         if value is None:
@@ -118,7 +112,7 @@ class _Reader:
             raise _MisfitError(f"must be a mapping, not {quoted(value)}. Write it like `{{{example}: ...}}`.")
         result: dict[str, Any] = {}
         for key, item in value.items():
-            if not at and not self.exact and str(key).startswith(_ANCHOR_PREFIXES):
+            if not at and str(key).startswith(_ANCHOR_PREFIXES):
                 continue
             try:
                 name = self._key(key, shape, result)
@@ -141,7 +135,6 @@ class _Reader:
             raise _MisfitError("has an empty name. Give it one.")
         if name in seen:
             raise _MisfitError("is given twice. Keep one.")
-        self._spelled(key, name)
         return name
 
 

@@ -24,21 +24,12 @@ _INTERPRETERS = {
 }
 
 
-def check_policy(policy: Mapping[str, Any]) -> None:
-    """Refuse a policy, with every fault listed, unless it is right exactly as written. It may be network-only."""
-    _checked(policy, exact=True)
-
-
 def accept_policy(policy: Mapping[str, Any], *, paths_settled: bool = False) -> Document:
     """A policy as someone typed it, checked and in normal form: `"443"` and `Enforce` are read as meant.
 
     With `paths_settled`, a sandbox or a blueprint has fixed the filesystem section, so its weaknesses are let pass.
     """
-    return normalise(_checked(policy, exact=False, paths_settled=paths_settled))
-
-
-def _checked(policy: Mapping[str, Any], *, exact: bool, paths_settled: bool = False) -> Document:
-    tidy, misfits = conform(policy, POLICY, exact=exact)
+    tidy, misfits = conform(policy, POLICY)
     tidy = tidy or {}
     faults = part_faults(tidy, misfits) + list(whole_faults(tidy))
     if paths_settled:
@@ -52,7 +43,7 @@ def _checked(policy: Mapping[str, Any], *, exact: bool, paths_settled: bool = Fa
             if fault.severity is not Severity.WARNING
         ),
     )
-    return dict(tidy)
+    return normalise(tidy)
 
 
 def part_faults(policy: Document, misfits: list[Fault]) -> list[Fault]:

@@ -15,7 +15,7 @@ from ..policy.normalise import normalise
 from ..process import wait_for
 from ..records import Record
 from ..resource import Change, Resource, concurrently
-from ..runtime import Container, Runtime
+from ..runtime import Runtime
 from .approvals import Approval, Terms, find_home, merged_into, without_approvals
 from .confinement import carried_forward, confinement, differing_sections
 from .rules import Rule, approve, decision_minutes, read_rules, reject
@@ -46,7 +46,6 @@ class Policy(Resource[LivePolicy]):
     lifetime: str = FOR_LIFE
     terms: Terms = field(default_factory=Terms)
     runtime: Runtime = field(default_factory=Runtime)
-    container: Container | None = None
 
     @property
     def name(self) -> str:
@@ -121,7 +120,7 @@ class Policy(Resource[LivePolicy]):
     def _not_before(self) -> float:
         if self.lifetime != UNTIL_STOP:
             return max(self.terms.not_before, time.time() - lifetime_seconds(self.lifetime))
-        container = self.container or self.runtime.container(self.sandbox)
+        container = self.runtime.container(self.sandbox)
         if container is None and self.sandbox["phase"] == "Ready":
             raise FleetError(f"{self.runtime.name} has no container for {self.name}. Name the gateway's own runtime.")
         return max(self.terms.not_before, container.started_at) if container and container.running else math.inf
@@ -178,7 +177,6 @@ class Policy(Resource[LivePolicy]):
             sandbox = Sandbox(self.cli, self.name)
             sandbox.stop()
             sandbox.start()
-            self.container = None
             if self.compare(restarted := self.read()):
                 self._replace(restarted)
                 self.wait_until_loaded()

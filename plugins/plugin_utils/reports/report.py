@@ -83,7 +83,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], widest: int
     return lines if len(lines) > 1 else []
 
 
-def some(names: Sequence[str], most: int = 6) -> str:
+def some(names: Sequence[str]) -> str:
+    most = 6
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

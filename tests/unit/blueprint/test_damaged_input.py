@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import check_policy
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import accept_policy
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.archives import unpack
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.render import render_policy
 from tests.policy_generator import generated_policy, locations
@@ -44,7 +44,7 @@ def test_a_damaged_blueprint_is_refused_or_renders_a_sound_policy():
             policy = render_policy(blueprint, ["wiki"], ["cdn.one.test"]).policy
         except FleetError:
             continue
-        check_policy(policy)
+        assert accept_policy(policy) == policy
         rendered += 1
     assert 0 < rendered < ROUNDS
 

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import accept_policy, check_policy
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import accept_policy
 
 REST = "protocol: rest, enforcement: enforce"
 MCP = "protocol: mcp, enforcement: enforce"
@@ -186,11 +186,9 @@ def test_faults_outside_the_rules(section, words):
     assert words in problem
 
 
-def test_what_is_typed_loosely_is_accepted_as_meant_but_is_not_exact():
+def test_what_is_typed_loosely_is_accepted_as_meant():
     loose = policy_with("port: '443', protocol: REST, Enforcement: Enforce, access: ' Read-Only'")
     assert accept_policy(loose) == accept_policy(policy_with(f"{REST}, access: read-only"))
-    with pytest.raises(FleetError, match="does not read 'REST' as meant"):
-        check_policy(loose)
 
 
 def test_a_policy_too_large_for_the_gateway_is_refused():

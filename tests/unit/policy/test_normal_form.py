@@ -6,7 +6,7 @@ import yaml
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.access import access_lines
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.normalise import normalise
-from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import check_policy
+from ansible_collections.nemoclaw.fleet.plugins.module_utils.policy.validate import accept_policy
 from tests.policy_generator import accepted_policies, locations
 
 
@@ -31,7 +31,7 @@ def shuffled(value, rng):
 def test_normalising_twice_changes_nothing_and_the_result_is_sound(policies):
     for policy in policies:
         assert normalise(policy) == policy
-        check_policy(policy)
+        assert accept_policy(policy) == policy
 
 
 def test_order_and_repeats_do_not_count(policies):
