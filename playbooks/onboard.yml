@@ -16,10 +16,7 @@
         __nemoclaw_deed: remove
       when:
         - __nemoclaw_plan.spec.state == 'absent' and not ansible_check_mode
-        - >-
-          ansible_play_hosts_all | map('extract', hostvars) | map(attribute='nemoclaw_state', default='')
-          | map('trim') | map('lower') | unique == ['absent']
-        - lookup('nemoclaw.fleet.rollout', *ansible_play_hosts).waiting | length > 0
+        - lookup('nemoclaw.fleet.removes_every_agent', *ansible_play_hosts_all)
 
     - name: Open the rollout # noqa: run-once[task]
       ansible.builtin.set_fact:

@@ -39,7 +39,9 @@ def existing_agents(target: Target) -> dict[str, str]:
     return problems
 
 
-def converge(target: Target, lasting: dict[str, Any], once: dict[str, Any] | None = None) -> Run:
+def converge(
+    target: Target, lasting: dict[str, Any], once: dict[str, Any] | None = None, *, may_remove: bool = False
+) -> Run:
     """`lasting` is saved on this machine, as soon as the plan has accepted it. `once` is for this run alone."""
     lasting = literal(lasting)
 
@@ -47,7 +49,9 @@ def converge(target: Target, lasting: dict[str, Any], once: dict[str, Any] | Non
         if event.action == "nemoclaw_plan" and event.succeeded and lasting and not target.inventory:
             answers.save(lasting)
 
-    return target.play("onboard", {**lasting, **(once or {})}, listener=save_when_planned)
+    return target.play(
+        "onboard", {**lasting, **(once or {}), "__nemoclaw_keep_agent": not may_remove}, listener=save_when_planned
+    )
 
 
 def change(target: Target, lasting: dict[str, Any], once: dict[str, Any] | None = None) -> None:

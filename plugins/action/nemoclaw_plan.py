@@ -6,6 +6,7 @@ import hashlib
 import json
 from typing import Any
 
+from ..module_utils.errors import FleetError
 from ..module_utils.resource import Change
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.command_spec import resolve_command
@@ -23,6 +24,11 @@ class ActionModule(FleetAction):
         scope = self.validate_argument_spec(_OPTIONS)[1]["scope"]
         host_spec = resolve_host(self.host_inputs, self.locate)
         resolved = None if scope == "host" else resolve(self.agent_inputs, host_spec, self.locate)
+        if resolved and resolved.spec["state"] == "absent" and self.variables.get("__nemoclaw_keep_agent"):
+            raise FleetError(
+                "nemoclaw_state is absent, so this change would remove the agent. Nothing was done. Set it to "
+                "running in the inventory; or, to remove the agent, run `nemoclaw destroy`."
+            )
         # A digest is enough to plan with, so a key leaves the controller only when it is to be stored.
         keys = resolved.keys if resolved else {}
         # Trouble with the command must not stand in the way of a stop, a quarantine, a removal or a revocation.

@@ -25,6 +25,17 @@ def progress(hostvars: Mapping[str, Any], hosts: list[str]) -> dict[str, list[st
     }
 
 
+def removes_every_agent(hostvars: Mapping[str, Any], hosts: list[str]) -> bool:
+    """Whether `absent` holds for all of `hosts`, those without a plan too, and some agent is still there."""
+    plans = {name: plan for name in hosts if "spec" in (plan := hostvars[name].get("__nemoclaw_plan") or {})}
+    if any(plan["spec"]["state"] != "absent" for plan in plans.values()):
+        return False
+    undeclared = {name for name in hosts if str(hostvars[name].get("nemoclaw_state")).strip().lower() != "absent"}
+    # A state that a host's own variables lack is the play's, and so it is every host's.
+    for_all = not undeclared or bool(undeclared & plans.keys())
+    return for_all and any(plan["steps"] for plan in plans.values())
+
+
 def sum_up(hostvars: Mapping[str, Any], hosts: list[str], check_mode: bool) -> dict[str, Any]:
     outcome: dict[str, Any] = {"changed": [], "unchanged": [], "unreachable": [], "held_back": [], "failed": {}}
     for name in hosts:

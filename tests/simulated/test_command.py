@@ -42,3 +42,11 @@ def test_destroy_names_the_agents_and_does_nothing_unconfirmed(onboarded, nemocl
     assert done.exit_code == 1
     assert "openclaw on ws1" in done.stderr
     assert onboarded.host.document("sandbox", "list")
+
+
+def test_a_change_of_model_does_not_carry_out_a_declared_removal(onboarded, nemoclaw):
+    onboarded.variables["nemoclaw_state"] = "absent"
+    done = nemoclaw("model", "lab/other")
+    assert done.exit_code == 1
+    assert "would remove the agent" in done.stderr
+    assert onboarded.host.document("sandbox", "list")

@@ -135,7 +135,18 @@ def test_onboarding_does_not_remove_a_whole_fleet_unless_it_is_named(onboarded):
     assert "nemoclaw_hosts=all" in onboarded.onboard(nemoclaw_state="Absent").failed().failure
     assert onboarded.onboard("--check", nemoclaw_state="absent").succeeded().changed
 
-    # Declared for one host, it is a choice, even if the others are away.
     second.switch_off()
-    onboarded.host.variables["nemoclaw_state"] = "absent"
-    assert onboarded.onboard().recap["ws1"]["changed"]
+    site = onboarded.folder / "site.yml"
+    site.write_text("- {import_playbook: nemoclaw.fleet.onboard, vars: {nemoclaw_state: absent}}")
+    assert "nemoclaw_hosts=all" in onboarded.playbook(site).failed().failure
+    assert onboarded.host.writes == []
+
+
+@pytest.mark.parametrize(
+    ("declared", "given"),
+    [({"nemoclaw_state": "absent"}, {}), ({}, {"nemoclaw_state": "absent", "nemoclaw_hosts": "all"})],
+)
+def test_onboarding_removes_what_is_declared_for_one_host_or_named_for_all(onboarded, declared, given):
+    onboarded.add_host("away").switch_off()
+    onboarded.host.variables.update(declared)
+    assert onboarded.onboard(**given).recap["ws1"]["changed"]

@@ -41,7 +41,7 @@ def onboard(target: Target, choices: Choices, force: bool) -> None:
     """
     lasting, once = _prepare(target, choices, force)
     try:
-        run = converge(target, lasting, once)
+        run = converge(target, lasting, once, may_remove=True)
     except KeyboardInterrupt:
         note("\nRun `nemoclaw onboard` again to finish.", nl=False)
         raise
@@ -67,7 +67,7 @@ def _prepare(target: Target, choices: Choices, force: bool) -> tuple[dict[str, A
     lasting = {**choices.for_this_machine(target), "nemoclaw_state": "running"}
     _ = target.become  # Someone who has no sudo is left with no answers.
     if not own:
-        lasting = {**_free_dashboard_port({**target.saved, **lasting}), **lasting}
+        lasting = {**_free_dashboard_port({**target.saved, **lasting, **choices.settings}), **lasting}
         # There is no agent for a wrong answer to harm, and after any failure a rerun can offer these again.
         answers.save(literal(lasting))
         target.saved = answers.load()
