@@ -13,10 +13,9 @@ from typing import IO, Any
 import click
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.load import load_blueprint
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.model import Blueprint
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.render import is_preset_file
-from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import SourceAccess, is_remote
+from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import is_remote
 
 from .target import Target
 from .variables import Encrypted, Template, literal, parse_settings
@@ -30,6 +29,10 @@ _ASK_AGAIN = Template(
 # Saved, these would rebuild the sandbox, or take its key, on every run.
 _ORDERS = ("nemoclaw_replace", "nemoclaw_revoke_key", "nemoclaw_migrate_overwrite")
 _SECRET_ENDINGS = ("_key", "_token", "_credentials", "_password", "_pass", "blueprint_proxy")
+_BLUEPRINT_SETTINGS = (
+    "nemoclaw_blueprint", "nemoclaw_bundle", "openshell_proxy", "openshell_no_proxy", "openshell_ca_file",
+)  # fmt: skip
+_PATH_ENDINGS = ("_blueprint", "_ca_file", "_mirror", "_bundle", "_cache", "_cache_dir", "_command")
 
 key_file_option = click.option(
     "--key-file",
@@ -102,7 +105,7 @@ class Choices:
             "nemoclaw_workspace": target.workspace or known.get("nemoclaw_workspace", WORKSPACE),
             "nemoclaw_sandbox_name": target.name
             or known.get("nemoclaw_sandbox_name")
-            or blueprint_of(known).sandbox_name,
+            or blueprint_of({**known, **self.settings}).sandbox_name,
         }
         if (
             target.saved
@@ -121,8 +124,18 @@ def _is_for_one_run(name: str, value: Any) -> bool:
 
 
 def blueprint_of(variables: dict[str, Any]) -> Blueprint:
-    source, digest, ca_file = (variables.get(f"nemoclaw_blueprint{part}") for part in ("", "_digest", "_ca_file"))
-    return load_blueprint(source, digest, SourceAccess(os.environ.get("NEMOCLAW_BLUEPRINT_TOKEN"), None, ca_file))
+    """Fetched as a run would fetch it, but for settings that only Ansible can render or decrypt."""
+    from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.role_inputs import NEMOCLAW, OPENSHELL, with_company
+    from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.spec import open_blueprint
+
+    known = {
+        name: value
+        for name, value in variables.items()
+        if name.startswith(_BLUEPRINT_SETTINGS) and not isinstance(value, Encrypted) and "{{" not in str(value)
+    }
+    known["nemoclaw_blueprint"] = variables.get("nemoclaw_blueprint")  # Never the bundled one in its place.
+    known.setdefault("nemoclaw_blueprint_token", os.environ.get("NEMOCLAW_BLUEPRINT_TOKEN"))
+    return open_blueprint(with_company(NEMOCLAW.typed(known), OPENSHELL.typed(known)), _full)
 
 
 def read_key(file: IO[str] | None) -> str | None:
@@ -144,13 +157,22 @@ def _full(path: str) -> str:
 
 
 def _with_full_paths(settings: dict[str, Any]) -> dict[str, Any]:
-    paths = ("_blueprint", "_ca_file", "_mirror", "_bundle")
-    return {
-        name: _full(value)
-        if name.endswith(paths) and type(value) is str and not is_remote(value) and os.path.exists(value)
-        else value
-        for name, value in settings.items()
-    }
+    """They are saved, and a later run may start in another folder."""
+    return {name: _anchored(name, value) for name, value in settings.items()}
+
+
+def _anchored(name: str, value: Any) -> Any:
+    if name in ("nemoclaw_skills", "nemoclaw_presets") and (type(value) is str or isinstance(value, list)):
+        entries = [entry.strip() for entry in value.split(",")] if isinstance(value, str) else value
+        return [_if_here(one) if name == "nemoclaw_skills" or is_preset_file(str(one)) else one for one in entries]
+    if name == "nemoclaw_files" and isinstance(value, list):
+        return [{**one, "src": _if_here(one.get("src"))} if isinstance(one, dict) else one for one in value]
+    return _if_here(value) if name.endswith(_PATH_ENDINGS) else value
+
+
+def _if_here(path: Any) -> Any:
+    """In full, if it names something on this machine."""
+    return _full(path) if type(path) is str and not is_remote(path) and os.path.exists(path) else path
 
 
 def with_choices(command: Callable[..., None]) -> Callable[..., None]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.errors import FleetError
-from .role_inputs import NEMOCLAW, OPENSHELL
+from .role_inputs import NEMOCLAW, OPENSHELL, ROLES, with_company
 
 
 class FleetAction(ActionBase):
@@ -36,13 +37,16 @@ class FleetAction(ActionBase):
 
     @cached_property
     def agent_inputs(self) -> dict[str, Any]:
-        company = {name: self.host_inputs[name] for name in ("proxy", "proxy_credentials", "no_proxy", "ca_file")}
-        return {**NEMOCLAW.inputs(self._templar, self.variables), "company": company}
+        return with_company(NEMOCLAW.inputs(self._templar, self.variables), self.host_inputs)
 
     def locate(self, path: str) -> str:
         """A controller file, looked for beside the playbook and then in the current folder, as Ansible does."""
+        # A user's main.yml or image.yml is not the task file of that name.
+        folders = [
+            folder for folder in self._task.get_search_path() if not Path(folder).resolve().is_relative_to(ROLES)
+        ]
         try:
-            return str(self._find_needle("files", os.path.expanduser(path)))
+            return str(self._loader.path_dwim_relative_stack(folders, "files", os.path.expanduser(path)))
         except AnsibleError:
             if os.path.exists(path):
                 return os.path.abspath(path)

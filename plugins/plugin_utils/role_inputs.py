@@ -16,14 +16,14 @@ from ansible.template import Templar, trust_as_template
 
 from ..module_utils.errors import FleetError
 
-_ROLES = Path(__file__).resolve().parents[2] / "roles"
+ROLES = Path(__file__).resolve().parents[2] / "roles"
 
 
 class Role:
     def __init__(self, name: str) -> None:
         self.prefix = f"{name}_"
         defaults, specs = (
-            yaml.load((_ROLES / name / file).read_bytes(), yaml.CSafeLoader)
+            yaml.load((ROLES / name / file).read_bytes(), yaml.CSafeLoader)
             for file in ("defaults/main.yml", "meta/argument_specs.yml")
         )
         self.defaults = {
@@ -54,6 +54,12 @@ class Role:
             raise FleetError(f"{'; '.join(result.error_messages)}. Correct that in the inventory, then run again.")
         checked = {**dict.fromkeys(self.defaults), **variables, **result.validated_parameters}
         return {name.removeprefix(self.prefix): value for name, value in checked.items()}
+
+
+def with_company(agent_inputs: dict[str, Any], host_inputs: dict[str, Any]) -> dict[str, Any]:
+    """An agent's inputs, with the host's settings for the company's network."""
+    company = {name: host_inputs[name] for name in ("proxy", "proxy_credentials", "no_proxy", "ca_file")}
+    return {**agent_inputs, "company": company}
 
 
 def _tidied(value: Any, option: dict[str, Any]) -> Any:

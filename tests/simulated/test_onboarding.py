@@ -144,3 +144,20 @@ def test_a_pattern_that_matches_no_host_fails_with_instructions(fleet, host):
 def test_a_quarantined_agents_key_can_be_revoked(onboarded):
     onboarded.onboard(nemoclaw_state="quarantined", nemoclaw_revoke_key=True).succeeded()
     assert onboarded.host.document("provider", "list") == []
+
+
+def test_a_users_file_may_have_the_name_of_a_task_file(onboarded, tmp_path):
+    rule = {"endpoints": [{"host": "wiki.example.com", "port": 443}], "binaries": [{"path": "/usr/bin/curl"}]}
+    (tmp_path / "steps.yml").write_text(yaml.safe_dump({"network_policies": {"wiki": rule}}))
+    (site := tmp_path / "site.yml").write_text(
+        "- hosts: all\n  gather_facts: false\n  roles: [nemoclaw.fleet.nemoclaw]"
+    )
+    onboarded.playbook(site, extra_vars={"nemoclaw_presets": ["steps.yml"]}).succeeded()
+    assert "wiki.example.com" in json.dumps(onboarded.host.policy())
+
+
+def test_no_helper_container_has_a_log_that_could_keep_the_dashboards_token(fleet, host):
+    fleet.onboard().succeeded()
+    on_volumes = [call for call in host.calls if call.startswith("docker run") and " -v " in call]
+    assert on_volumes
+    assert all("--log-driver none" in call for call in on_volumes)

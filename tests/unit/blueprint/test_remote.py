@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.load import load_blueprint
 from ansible_collections.nemoclaw.fleet.plugins.plugin_utils.blueprint.sources import SourceAccess, read_source
+from nemoclaw.choices import blueprint_of
 from tests.unit.blueprint.samples import DIGEST, FILES, member, tar_of, write_files
 from tests.unit.blueprint.servers import Handler, Server, write_certificate
 
@@ -47,6 +48,14 @@ def test_a_download_uses_the_token_proxy_and_private_ca(serve, access):
     assert load_blueprint(f"{server.url}/b", DIGEST, replace(access, proxy=proxy.url)).files == FILES
     assert server.requests == [("/b", f"Bearer {TOKEN}")]
     assert proxy.requests == [(f"127.0.0.1:{server.server_port}", None)]
+
+
+def test_the_command_fetches_with_the_sites_ca_and_the_given_token(serve, access, tmp_path):
+    server = serve()
+    settings = {"nemoclaw_blueprint": f"{server.url}/b", "nemoclaw_blueprint_digest": DIGEST}
+    settings.update(nemoclaw_blueprint_token=TOKEN, nemoclaw_blueprint_cache=str(tmp_path))
+    assert blueprint_of({**settings, "openshell_ca_file": str(access.ca_file)}).files == FILES
+    assert server.requests == [("/b", f"Bearer {TOKEN}")]
 
 
 def test_an_unknown_ca_is_refused_before_the_token_is_sent(serve):

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 
 from ansible_collections.nemoclaw.fleet.plugins.module_utils.errors import FleetError
 from nemoclaw import answers
-from nemoclaw.choices import Choices
+from nemoclaw.choices import Choices, with_choices
 from nemoclaw.questions import interview
 from nemoclaw.target import Target
 from nemoclaw.variables import literal, parse_settings
@@ -62,6 +62,20 @@ def test_no_secret_or_order_to_rebuild_is_among_the_variables_to_save():
     choices = Choices(settings=parse_settings([*(f"{name}=s" for name in secrets), "nemoclaw_never_allow=[a.test]"]))
     assert choices.variables() == {"nemoclaw_never_allow": ["a.test"]}
     assert list(choices.for_one_run()) == secrets
+
+
+def test_paths_among_the_settings_are_saved_in_full(home):
+    for name in ("skill", "wiki.yaml", "npm"):
+        (home / name).touch()
+    given = ["nemoclaw_skills=skill", "nemoclaw_presets=npm, wiki.yaml", "nemoclaw_files=[{src: skill, dest: skill}]"]
+    saved = {}
+    command = click.command("onboard")(with_choices(lambda choices: saved.update(choices.variables())))
+    CliRunner().invoke(command, [f"--set={one}" for one in given], catch_exceptions=False)
+    assert saved == {
+        "nemoclaw_skills": [f"{home}/skill"],
+        "nemoclaw_presets": ["npm", f"{home}/wiki.yaml"],
+        "nemoclaw_files": [{"src": f"{home}/skill", "dest": "skill"}],
+    }
 
 
 def test_another_profile_does_not_inherit_the_endpoint_or_the_model():
