@@ -19,17 +19,24 @@ build_ignore:
   - "*/node_modules"
   - Makefile
   - ansible.cfg
+  - backups
   - benchmarks
   - build
+  - bundle
   - cli
   - collections
   - context
   - dist
+  - drifted.json
   - extensions
+  - fleet.html
   - group_vars
   - host_vars
   - "hosts*"
   - "inventor*"
+  - key.txt
+  - mirror
   - pyproject.toml
   - scripts
   - tests
+  - wheels

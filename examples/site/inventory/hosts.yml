@@ -1,5 +1,11 @@
 ---
 # Hosts are taken in this order, after the image's builder. The first that differs is the canary.
+# Only administrators log in to the builder.
+builders:
+  hosts:
+    build-01:
+      openshell_user: admin
+
 desks:
   hosts:
     desk-01:

@@ -9,5 +9,5 @@ nemoclaw_blueprint_digest: sha256:72dfddeb354c892199fa2b74576a389b7c0eac04e7cb37
 nemoclaw_api_key: "{{ vault_nemoclaw_api_key }}"
 
 # The builder's root, and with Podman its owner, decides what every agent runs. Name a host that no user can change.
-nemoclaw_image_builder: desk-01
+nemoclaw_image_builder: build-01
 nemoclaw_never_allow: [payroll.example.com, "**.payroll.example.com"]
