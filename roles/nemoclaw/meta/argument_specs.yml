@@ -23,7 +23,7 @@ argument_specs:
       nemoclaw_blueprint_proxy:
         type: raw
         no_log: true
-        description: The controller's proxy for a remote blueprint. By default, the one in its environment.
+        description: The controller's proxy for a remote blueprint. By default C(openshell_proxy), or else its own.
       nemoclaw_blueprint_ca_file:
         type: str
         description: A PEM file of the authorities that a remote blueprint's server is checked against.
