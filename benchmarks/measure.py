@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 # Does the job once. It may return its own seconds, if only part of what it did is to count.
@@ -27,6 +27,12 @@ def timed(work: Contender) -> float:
     start = time.perf_counter()
     own = work()
     return own if isinstance(own, float) else time.perf_counter() - start
+
+
+def time_each(title: str, jobs: Iterable[tuple[str, Contender]]) -> None:
+    print(f"\n{title}: seconds, one run each")
+    for name, work in jobs:
+        print(f"  {name:34}{timed(work):.2f}", flush=True)
 
 
 def race(title: str, contenders: dict[str, Contender], rounds: int, warm_up: bool = True) -> dict[str, Sample]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import yaml
 from tests.live.command_kit import install_on_hosts
 from tests.live.harness import OWNER, wait_for
 
-from .measure import Contender, timed
+from .measure import Contender, time_each
 from .rig import Rig
 
 SANDBOXES, RULES, REQUESTS = 150, 500, 200
@@ -24,21 +24,19 @@ _numbers = itertools.count()
 
 def sizes(rig: Rig) -> None:
     install_on_hosts(rig.lab).succeeded()
-    _time(rig, "A small host", _playbooks, _modules, _verbs)
+    time_each("A small host", _everything(rig))
     direct = rig.lab.variables["ansible_ssh_args"]
     relay = f"{sys.executable} {Path(__file__).with_name('slow_link.py')} %h %p"
     _set(rig, ansible_ssh_args=f"{direct.replace('%r@%h', 'slow')} -o 'ProxyCommand={relay}'")
     rig.ping()
-    _time(rig, "Over a slow link", _playbooks)
+    time_each("Over a slow link", _playbooks(rig))
     _set(rig, ansible_ssh_args=direct)
     _crowd(rig)
-    _time(rig, f"{SANDBOXES} sandboxes, {RULES} rules and {REQUESTS} requests", _playbooks, _modules, _verbs)
+    time_each(f"{SANDBOXES} sandboxes, {RULES} rules and {REQUESTS} requests", _everything(rig))
 
 
-def _time(rig: Rig, title: str, *kinds: Callable[[Rig], Iterator[tuple[str, Contender]]]) -> None:
-    print(f"\n{title}: seconds, one run each")
-    for name, work in itertools.chain.from_iterable(kind(rig) for kind in kinds):
-        print(f"  {name:34}{timed(work):.2f}", flush=True)
+def _everything(rig: Rig) -> Iterator[tuple[str, Contender]]:
+    return itertools.chain(_playbooks(rig), _modules(rig), _verbs(rig))
 
 
 def _set(rig: Rig, **variables: Any) -> None:

@@ -13,7 +13,7 @@ import tomllib
 import uuid
 from pathlib import Path
 
-from tests.live.harness import OWNER, SANDBOX_IMAGE, cache, wait_for
+from tests.live.harness import ADMIN, OWNER, SANDBOX_IMAGE, cache, wait_for
 from tests.live.harness.shell import require, sh
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -69,6 +69,20 @@ def install_openclaw(host):
     """,
         timeout=PATIENCE,
     )
+
+
+def ready_to_migrate(lab, host, model, key):
+    """The admin's own OpenClaw, set up but not started, beside the command and its `lab.json`."""
+    install_on_hosts(lab).succeeded()
+    install_openclaw(host)
+    lab_settings(lab, host, f"/home/{ADMIN}/lab.json", ADMIN)
+    host.run(f"apt-get update && apt-get install --yes dbus-user-session && loginctl enable-linger {ADMIN}")
+    host.run(f"systemctl restart user@$(id -u {ADMIN})")
+    openclaw = on_host(host, "openclaw", user=ADMIN)
+    custom = [f"--custom-base-url={lab.endpoint.base_url}", f"--custom-model-id={model}", f"--custom-api-key={key}"]
+    skips = [f"--skip-{part}" for part in ("daemon", "health", "ui", "skills", "search", "channels")]
+    openclaw("onboard", "--non-interactive", "--accept-risk", "--auth-choice=custom-api-key", *custom, *skips)
+    return openclaw
 
 
 def install_plugin(host, user):

@@ -36,19 +36,7 @@ def say_on_host(host, openclaw, message):
 @pytest.fixture(scope="module")
 def openclaw(lab, host):
     """With a conversation, two model keys, a skill, and things that must stay behind."""
-    kit.install_on_hosts(lab).succeeded()
-    kit.install_openclaw(host)
-    kit.lab_settings(lab, host, f"/home/{ADMIN}/lab.json", ADMIN)
-    host.run(f"apt-get update && apt-get install --yes dbus-user-session && loginctl enable-linger {ADMIN}")
-    host.run(f"systemctl restart user@$(id -u {ADMIN})")
-    openclaw = kit.on_host(host, "openclaw", user=ADMIN)
-    model = [
-        f"--custom-base-url={lab.endpoint.base_url}",
-        f"--custom-model-id={HOST_MODEL}",
-        f"--custom-api-key={HOST_KEY}",
-    ]
-    skips = [f"--skip-{part}" for part in ("daemon", "health", "ui", "skills", "search", "channels")]
-    openclaw("onboard", "--non-interactive", "--accept-risk", "--auth-choice=custom-api-key", *model, *skips)
+    openclaw = kit.ready_to_migrate(lab, host, HOST_MODEL, HOST_KEY)
     openclaw("models", "auth", "paste-api-key", "--provider", "anthropic", stdin=f"{OTHER_KEY}\n")
     kit.install_plugin(host, ADMIN)
     files = {"skills/seabirds/SKILL.md": SKILL, "workspace/.env": f"KEY={HOST_KEY}\n"}
